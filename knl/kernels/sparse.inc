@@ -20,7 +20,7 @@ typedef struct sparse_job {
 
 /* ---- One column: a slice is column-major, and its rows fill the lanes. ---- */
 
-enum { PER_VECTOR = LANES / PARTS, SLICE_PACKS = MW_SLICE_ROWS / LANES, ENTRIES_AHEAD = 256 };
+enum { PER_VECTOR = LANES / PARTS, SLICE_PACKS = MW_SLICE_ROWS / LANES };
 
 /* Separate loads: gather instructions are no faster on most processors, and far slower on some. */
 INLINE vec gather_numbers(const number *x, const int32_t *index)
@@ -64,19 +64,21 @@ INLINE vec gather_numbers(const number *x, const int32_t *index)
 INLINE void multiply_slice(const mw_sell *m, int64_t slice, const number *x, pack *y)
 {
     int64_t begin = m->start[slice], end = m->start[slice + 1];
+    const int32_t *index = m->index + (m->pattern ? m->pattern[slice] : begin);
+    const number *origin = m->pattern ? x + m->row[slice * MW_SLICE_ROWS] : x;
     enum { TOGETHER = SLICE_PACKS < 2 ? SLICE_PACKS : 2 };
     for (int first = 0; first < SLICE_PACKS; first += TOGETHER) {
         pack sum[TOGETHER] = {0};
         for (int64_t e = begin + (int64_t)first * LANES; e < end; e += MW_SLICE_ROWS) {
-            prefetch(m->values, (e + ENTRIES_AHEAD) * (int64_t)sizeof(number),
-                     TOGETHER * sizeof(pack));
-            prefetch(m->index, (e + ENTRIES_AHEAD) * (int64_t)sizeof *m->index, 1);
+            stream_ahead(m->values, e * (int64_t)sizeof(number), TOGETHER * sizeof(pack));
+            if (!m->pattern)
+                stream_ahead(m->index, e * (int64_t)sizeof *m->index, 1);
             for (int g = 0; g < TOGETHER; g++) {
                 int64_t entry = e + (int64_t)g * LANES;
                 pack gathered;
                 for (int p = 0; p < PARTS; p++)
                     gathered.part[p] =
-                        gather_numbers(x, m->index + entry + (int64_t)p * PER_VECTOR);
+                        gather_numbers(origin, index + entry - begin + (int64_t)p * PER_VECTOR);
                 pack values = load((const pack *)m->values + entry / LANES);
                 sum[g] = add_product(sum[g], separate(values), separate(gathered));
             }
@@ -319,13 +321,15 @@ static mw_status sparse_create(cpu_backend *cpu, const mw_operator_spec *spec, m
     op->cpu = cpu;
     op->natural_order = !shape.row_order;
     mw_status status = mw_sell_from_csr(spec->matrix, &shape, &op->matrix, cpu->base.error);
+    if (status == MW_OK && spec->columns == 1 && spec->shares_patterns && !ell)
+        status = mw_sell_share_patterns(&op->matrix, cpu->base.error);
     if (status == MW_OK && spec->columns > 1)
         status = find_misses(spec, shape.row_order, &op->misses, cpu->base.error);
     if (status != MW_OK) {
         sparse_destroy(&op->base);
         return status;
     }
-    offer_entries(cpu, op, &op->matrix.values, &op->matrix.index,
+    offer_entries(cpu, op, &op->matrix.values, op->matrix.pattern ? NULL : &op->matrix.index,
                   op->matrix.start[op->matrix.slices]);
     *out = &op->base;
     return MW_OK;

@@ -199,6 +199,19 @@ INLINE void prefetch(const void *base, int64_t offset, int64_t bytes)
         __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)(offset + at)), 0, 2);
 }
 
+/* For an array that is read once from end to end, at the bytes now being read. The hardware follows
+ * one stream in each page, and one stream draws only two thirds of a core's bandwidth. So the next
+ * eight pages are asked for together, a line of each in turn. */
+INLINE void stream_ahead(const void *base, int64_t offset, int64_t bytes)
+{
+    enum { LINE = 64, PAGE = 4096, PAGES = 8, SPAN = PAGES * PAGE };
+    for (int64_t done = 0; done < bytes; done += LINE) {
+        uintptr_t at = (uintptr_t)base + (uintptr_t)(offset + done), line = at % SPAN / LINE;
+        at += SPAN - at % SPAN + line % PAGES * PAGE + line / PAGES * LINE;
+        __builtin_prefetch((const void *)at, 0, 3); // NOLINT(performance-no-int-to-ptr)
+    }
+}
+
 /* Every thread runs its share of a kernel between these two. Far from a point source the early
  * iterates underflow, and many processors take a hundred times longer over subnormal numbers, so
  * results that small become zero. */

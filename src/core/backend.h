@@ -103,6 +103,7 @@ typedef struct mw_operator_spec {
     mw_format format;
     bool transposed;          /* y = A^T x, from the storage of A. Never with ELL or SELL. */
     const int32_t *row_order; /* SELL and CSR may take the rows in this order; NULL for 0, 1, ... */
+    bool shares_patterns;     /* SELL may store once the indices that slices have in common */
     int vendor_setting; /* on a GPU, asks for cuSPARSE: its algorithm for CSR, or SELL's height */
 
     /* MW_OPERATOR_GAUSS_SEIDEL: a forward and a backward sweep, from zero. Copied. */

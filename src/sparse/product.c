@@ -94,6 +94,7 @@ mw_status mw_product_create(mw_backend *backend, mw_product_spec *spec, mw_opera
                               .columns = spec->columns,
                               .matrix = spec->matrix,
                               .format = spec->format,
+                              .shares_patterns = true,
                               .transposed = spec->transposed};
     mw_csr transpose = {0};
     mw_status status = MW_OK;

@@ -108,6 +108,7 @@ void mw_sell_free(mw_sell *matrix)
     free(matrix->start);
     free(matrix->row);
     free(matrix->index);
+    free(matrix->pattern);
     free(matrix->values);
     free(matrix->spill_start);
     free(matrix->spill);

@@ -92,6 +92,50 @@ void unsliced_products_agree(void **state)
     mw_csr_free(&heavy);
 }
 
+typedef struct banded {
+    int nodes, unknowns, reach;
+} banded;
+
+/* Every unknown of a node reads all those of the nodes within reach, and of one further off. */
+static void banded_row(const void *context, int64_t index, mw_row_builder *row)
+{
+    const banded *b = context;
+    uint64_t seed = 700 + (uint64_t)index;
+    for (int step = -b->reach; step <= b->reach + 1; step++) {
+        int64_t node = index / b->unknowns + (step > b->reach ? 40 : step);
+        for (int n = 0; node >= 0 && node < b->nodes && n < b->unknowns; n++)
+            mw_row_add(row, node * b->unknowns + n, random_complex(&seed));
+    }
+}
+
+/* Rows that share their indices, and slices that share a pattern. The last case is larger than the
+ * cache, so that it prefetches. */
+void structured_products_agree(void **state)
+{
+    const suite *s = *state;
+    static const banded cases[] = {{203, 1, 1}, {51, 2, 1}, {131, 3, 1},
+                                   {21, 4, 0},  {13, 7, 0}, {701, 3, 3}};
+    enum { LARGE = 5 };
+    for (int n = 0; n < LARGE + !s->options.small_only; n++) {
+        int rows = cases[n].nodes * cases[n].unknowns;
+        mw_csr matrix;
+        assert_runs(s->side[ORACLE], mw_csr_from_rows(rows, rows, 24, banded_row, &cases[n],
+                                                      &matrix, s->side[ORACLE]->error));
+        mw_operator_spec spec = {
+            .kind = MW_OPERATOR_SPARSE, .matrix = &matrix, .shares_patterns = true};
+        for (spec.scalar = n < LARGE ? MW_REAL_32 : MW_COMPLEX_64; spec.scalar <= MW_COMPLEX_64;
+             spec.scalar++) {
+            for (int shape = 0; shape < 3; shape++) {
+                spec.format = shape == 0 ? MW_FORMAT_SELL : MW_FORMAT_CSR;
+                spec.columns = shape < 2 ? 1 : 53;
+                if (!lacks(s, &spec))
+                    check_spec(s, spec, rows, 1);
+            }
+        }
+        mw_csr_free(&matrix);
+    }
+}
+
 void gauss_seidel_agrees(void **state)
 {
     const suite *s = *state;

@@ -34,6 +34,7 @@ int run_conformance(mw_backend *backend, const conformance_options *options)
         cmocka_unit_test_prestate(zero_coefficients_stop_nan, &s),
         cmocka_unit_test_prestate(sparse_products_agree, &s),
         cmocka_unit_test_prestate(unsliced_products_agree, &s),
+        cmocka_unit_test_prestate(structured_products_agree, &s),
         cmocka_unit_test_prestate(gauss_seidel_agrees, &s),
         cmocka_unit_test_prestate(elastic_products_agree, &s),
         cmocka_unit_test_prestate(layered_preconditioners_agree, &s),

@@ -41,6 +41,7 @@ void passes_agree(void **state);
 void zero_coefficients_stop_nan(void **state);
 void sparse_products_agree(void **state);
 void unsliced_products_agree(void **state);
+void structured_products_agree(void **state);
 void gauss_seidel_agrees(void **state);
 void elastic_products_agree(void **state);
 void layered_preconditioners_agree(void **state);
