@@ -179,7 +179,9 @@ static bool wants_check(const mw_krylov *solver, const mw_column *column)
     if (solver->batch.matrices)
         return is_stalled(solver, column) && column->estimate > solver->batch.tolerance;
     double from = solver->spec.mixed ? column->peak : column->best;
-    if (column->estimate < column->best && column->estimate <= CHECK_AFTER_FALL * from)
+    double fall =
+        solver->spec.check_after_fall > 0 ? solver->spec.check_after_fall : CHECK_AFTER_FALL;
+    if (column->estimate < column->best && column->estimate <= fall * from)
         return true;
     if (column->products - column->checked >= CHECK_EVERY &&
         column->estimate <= PROGRESS * column->best)

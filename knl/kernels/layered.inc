@@ -1,18 +1,17 @@
 /* The layered preconditioner, in three sweeps over a panel: into x modes; for each x mode, into y
  * modes, through the substitutions and back; and out of x modes. It needs no block of its own.
  *
- * A cell and column costs 36 (nx + ny) real flops in the transforms, and about 400 elsewhere. */
+ * A cell and column costs 36 (nx + ny) real flops in the transforms, half that along a mirrored
+ * axis, and about 400 elsewhere. */
 #include "layered_system.h"
 
 #include "transform.inc"
-
-enum { TO_MODES, TO_SPACE };
 
 typedef struct layered_operator {
     mw_operator base;
     cpu_backend *cpu;
     int part, size[3];
-    real *matrices[2][2][2]; /* by axis, direction and lattice */
+    transform_matrix matrices[2][2][2]; /* by axis, direction and lattice */
     number *scale;
     number *factors; /* by mode, and then some zeros for the last substitution to run into */
     vec *work;       /* for each thread: a mode's unknowns, and a strip */
@@ -97,8 +96,7 @@ static transform transform_of(const layered_job *job, int axis, int direction, i
     int64_t row = ((int64_t)component * op->size[0] + i) * plane;
     bool first =
         direction == TO_MODES && op->part == (axis == 0 ? MW_LAYERED_WHOLE : MW_LAYERED_INTO_Y);
-    return (transform){op->matrices[axis][direction][mw_velocity_lattice(component, axis)],
-                       op->size[axis],
+    return (transform){&op->matrices[axis][direction][mw_velocity_lattice(component, axis)],
                        job->lanes,
                        axis == 0 ? plane : op->size[2],
                        (first ? job->x : job->y) + row * PARTS * job->lanes,
@@ -176,7 +174,7 @@ static void layered_destroy(mw_operator *base)
     layered_operator *op = (layered_operator *)base;
     mw_cpu_withdraw(op->cpu, base);
     for (int n = 0; n < 2 * 2 * 2; n++)
-        free(op->matrices[n / 4][n / 2 % 2][n % 2]);
+        free(op->matrices[n / 4][n / 2 % 2][n % 2].packed);
     free(op->scale);
     free(op->factors);
     free(op->work);
@@ -231,12 +229,10 @@ static mw_status layered_create(cpu_backend *cpu, const mw_operator_spec *spec, 
 
     bool packed = true;
     for (int n = 0; n < 2 * 2 * 2; n++) {
-        int axis = n / 4, direction = n / 2 % 2, lattice = n % 2, size = system->modes[axis].size;
-        const mw_horizontal_modes *modes = &system->modes[axis];
-        op->matrices[axis][direction][lattice] = pack_transform(
-            (direction == TO_MODES ? modes->to_modes : modes->to_space)[lattice], size, error);
-        packed = packed && op->matrices[axis][direction][lattice];
-        int64_t strip = (int64_t)strip_width(size) * size * PLANES * TILE_WIDTH;
+        transform_matrix *matrix = &op->matrices[n / 4][n / 2 % 2][n % 2];
+        *matrix = pack_transform(&system->modes[n / 4], n / 2 % 2, n % 2, error);
+        packed = packed && matrix->packed;
+        int64_t strip = strip_width(matrix) * tile_vectors(matrix);
         op->work_per_thread = mw_max(op->work_per_thread, op->unknown_vectors + strip);
     }
     op->work_per_thread = mw_round_up(op->work_per_thread, (1 << 20) / VECTOR_BYTES);

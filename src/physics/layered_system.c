@@ -13,6 +13,9 @@
  * pure loss, is far from neither part. */
 #define MIXED_SHEAR 0.1
 
+/* Mirrored modes cost up to a tenth more products, which only a long axis's transforms repay. */
+enum { MIRRORED_SIZE = 96 };
+
 typedef struct layer {
     mw_complex p_modulus, mu;
     double density[2]; /* by lattice */
@@ -145,9 +148,11 @@ mw_status mw_layered_system_create(const mw_elastic_system *elastic, const mw_el
         add_depth(out, k, &layers[k], &layers[k > 0 ? k - 1 : 0],
                   s2 * CMPLX(1, exact ? 0 : -SHIFT));
     free(layers);
-    for (int a = 0; a < 2 && status == MW_OK; a++)
-        status =
-            mw_horizontal_modes_create(a == 0 ? whole_x : &elastic->axes[a], &out->modes[a], error);
+    for (int a = 0; a < 2 && status == MW_OK; a++) {
+        const mw_elastic_axis *axis = a == 0 ? whole_x : &elastic->axes[a];
+        status = mw_horizontal_modes_create(axis, !exact && axis->size >= MIRRORED_SIZE,
+                                            &out->modes[a], error);
+    }
     return status;
 }
 
@@ -210,8 +215,8 @@ void mw_layered_factor(const mw_layered_system *system, int i, int j, mw_complex
     mw_complex *const *bands = system->bands;
     for (int64_t n = 2; n < mw_layered_mode_numbers(nz); n++)
         numbers[n] = bands[0][n] + k * (bands[1][n] + k * bands[2][n]);
-    numbers[0] = kx / k;
-    numbers[1] = ky / k;
+    numbers[0] = k == 0 ? 1 : kx / k;
+    numbers[1] = k == 0 ? 0 : ky / k;
     factor_band(numbers + 2, 2 * nz, MW_RADIAL_BAND);
     factor_band(numbers + mw_layered_transverse_offset(nz), nz, MW_TRANSVERSE_BAND);
 }

@@ -7,6 +7,7 @@
 #include "earth.h"
 #include "elastic_operator.h"
 #include "elastic_preconditioner.h"
+#include "horizontal_modes.h"
 #include "ref.h"
 
 static mw_operator *make_a(mw_backend *backend, const mw_elastic_system *system, int columns)
@@ -130,6 +131,34 @@ static void a_layered_model_is_solved_directly(void **state)
     mw_elastic_system_free(&system);
 }
 
+/* D+ V = U K and D- U = -V K with face 0 cut off, on axes of odd and even length. */
+static void mirrored_modes_diagonalise_the_derivative(void **state)
+{
+    (void)state;
+    mw_elastic_system system = earth_system(&(earth){EARTH_LAYERED, {15, 12, 3}, {true, 3}, 0});
+    for (int a = 0; a < 2; a++) {
+        mw_horizontal_modes modes;
+        mw_error error;
+        assert_ok(mw_horizontal_modes_create(&system.axes[a], true, &modes, &error), &error);
+        int64_t n = modes.size;
+        for (int64_t e = 0; e < 2 * n * n; e++) {
+            mw_lattice to = e % 2 ? MW_FACES : MW_CENTRES, from = e % 2 ? MW_CENTRES : MW_FACES;
+            int64_t point = e / 2 % n, mode = e / 2 / n;
+            const mw_stencil *row = &system.axes[a].strain[to][point];
+            mw_complex derivative = 0;
+            for (int t = 0; t < row->count; t++)
+                if (to == MW_FACES ? point > 0 : row->first + t > 0)
+                    derivative +=
+                        row->scale * row->taps[t] * modes.to_space[from][mode * n + row->first + t];
+            mw_complex wanted = (to == MW_FACES ? 1 : -1) * modes.wavenumber[mode] *
+                                modes.to_space[to][mode * n + point];
+            assert_below(cabs(derivative - wanted) * system.grid.spacing[a], 1e-9);
+        }
+        mw_horizontal_modes_free(&modes);
+    }
+    mw_elastic_system_free(&system);
+}
+
 static void slices_agree_with_the_reference(void **state)
 {
     mw_backend *backend = *state, *ref = must_open(mw_ref_create, NULL, 1);
@@ -158,6 +187,7 @@ int main(void)
         cmocka_unit_test_prestate(the_error_is_of_fourth_order, cpu),
         cmocka_unit_test_prestate(the_weights_make_both_symmetric, cpu),
         cmocka_unit_test_prestate(a_layered_model_is_solved_directly, cpu),
+        cmocka_unit_test(mirrored_modes_diagonalise_the_derivative),
         cmocka_unit_test_prestate(slices_agree_with_the_reference, cpu),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -19,7 +19,8 @@ static void check_layered(const suite *s, const mw_layered_system *layered, mw_s
 void layered_preconditioners_agree(void **state)
 {
     const suite *s = *state;
-    /* The last has several strips of lines along each axis. */
+    /* The last has several strips of lines along each axis. It and the first, whose axes are of
+     * even and odd lengths, are then tried with mirrored modes. */
     const earth earths[] = {{EARTH_ROUGH, {5, 3, 7}, {true, 2}, 1},
                             {EARTH_ROUGH, {1, 1, 3}, {false, 1}, 0},
                             {EARTH_ROUGH, {2, 17, 68}, {true, 2}, 1}};
@@ -33,6 +34,14 @@ void layered_preconditioners_agree(void **state)
             for (int w = 0; w < AWKWARD_COUNT; w++)
                 if (n < 2 || (awkward_columns[w] == 7 && scalar == MW_COMPLEX_64))
                     check_layered(s, &layered, scalar, awkward_columns[w]);
+        for (int axis = 0; n != 1 && axis < 2; axis++) {
+            mw_horizontal_modes_free(&layered.modes[axis]);
+            assert_ok(
+                mw_horizontal_modes_create(&system.axes[axis], true, &layered.modes[axis], &error),
+                &error);
+        }
+        for (int columns = 1; n != 1 && columns <= 17 - 8 * n; columns += 8)
+            check_layered(s, &layered, columns == 9 ? MW_COMPLEX_32 : MW_COMPLEX_64, columns);
         mw_layered_system_free(&layered);
         mw_elastic_system_free(&system);
     }
