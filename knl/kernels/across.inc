@@ -189,6 +189,15 @@ static mw_status run_mix(cpu_backend *cpu, const mw_block *out, int columns,
     return MW_OK;
 }
 
+/* Whole rows of a panel, to a block too large for the cache. */
+static void stream_rows(pack *to, const pack *from, int64_t count, real scale)
+{
+    for (int64_t row = 0; row < count; row++) {
+        stream_ahead(from, row * (int64_t)sizeof(pack), sizeof(pack));
+        store_result(to + row, add_scaled((pack){0}, scale, load(from + row)), true);
+    }
+}
+
 static void run_copy_rows(cpu_backend *cpu, const mw_block *to, const mw_block *from, int columns,
                           const mw_row_runs *runs)
 {
@@ -196,23 +205,34 @@ static void run_copy_rows(cpu_backend *cpu, const mw_block *to, const mw_block *
     int64_t from_rows = cpu_block_layout(cpu, from).panel_rows, row = (int64_t)PARTS * layout.lanes;
     int64_t count = mw_divide_up(columns, layout.lanes) * runs->count, length = runs->length * row;
     real scale = (real)runs->scale;
-#pragma omp parallel for schedule(static) num_threads(threads_for(cpu, count *length / LANES))
-    for (int64_t n = 0; n < count; n++) {
-        int64_t panel = n / runs->count, run = n % runs->count;
-        real *restrict target =
-            (real *)to->data +
-            (panel * layout.panel_rows + runs->to_first + run * runs->to_stride) * row;
-        const real *restrict source =
-            (const real *)from->data +
-            (panel * from_rows + runs->from_first + run * runs->from_stride) * row;
-        int64_t start = mw_min(length * REAL_BYTES, 2048); /* a longer run prefetches itself */
-        prefetch(source, 2 * runs->from_stride * row * REAL_BYTES, start);
-        prefetch(target, 2 * runs->to_stride * row * REAL_BYTES, start);
-        if (runs->adds)
-            for (int64_t e = 0; e < length; e++)
-                target[e] += scale * source[e];
-        else
-            for (int64_t e = 0; e < length; e++)
-                target[e] = scale * source[e];
+    bool streams =
+        !runs->adds && layout.lanes == LANES && runs->length >= 512 && mw_cpu_streams(cpu, to);
+#pragma omp parallel num_threads(threads_for(cpu, count *length / LANES))
+    {
+        unsigned state = enter_kernel();
+#pragma omp for schedule(static) nowait
+        for (int64_t n = 0; n < count; n++) {
+            int64_t panel = n / runs->count, run = n % runs->count;
+            real *restrict target =
+                (real *)to->data +
+                (panel * layout.panel_rows + runs->to_first + run * runs->to_stride) * row;
+            const real *restrict source =
+                (const real *)from->data +
+                (panel * from_rows + runs->from_first + run * runs->from_stride) * row;
+            if (streams) {
+                stream_rows((pack *)target, (const pack *)source, runs->length, scale);
+                continue;
+            }
+            int64_t start = mw_min(length * REAL_BYTES, 2048); /* a longer run prefetches itself */
+            prefetch(source, 2 * runs->from_stride * row * REAL_BYTES, start);
+            prefetch(target, 2 * runs->to_stride * row * REAL_BYTES, start);
+            if (runs->adds)
+                for (int64_t e = 0; e < length; e++)
+                    target[e] += scale * source[e];
+            else
+                for (int64_t e = 0; e < length; e++)
+                    target[e] = scale * source[e];
+        }
+        leave_kernel(state);
     }
 }

@@ -209,6 +209,23 @@ mw_status mw_exchange_create(mw_backend *backend, const mw_exchange_spec *spec, 
     return grow_pool(backend, self->pool_end);
 }
 
+mw_status mw_exchange_reserve(mw_operator *base, int64_t rows, mw_pooled *out)
+{
+    exchange *self = (exchange *)base;
+    mw_backend *backend = self->backend;
+    *out = (mw_pooled){{self->scalar, rows, self->columns, NULL}, self->pool_end};
+    self->pool_end += mw_round_up(
+        backend->calls->block_bytes(backend, self->scalar, rows, self->columns), POOL_ALIGNMENT);
+    return grow_pool(backend, self->pool_end);
+}
+
+mw_block mw_pooled_block(const mw_team *team, const mw_pooled *pooled)
+{
+    mw_block block = pooled->shape;
+    block.data = (char *)team->pool.data + pooled->offset;
+    return block;
+}
+
 mw_status mw_exchange_portions(mw_backend *backend, mw_scalar scalar, int columns,
                                const mw_portions *from, const mw_portions *to, mw_operator **out)
 {

@@ -23,6 +23,19 @@ mw_status mw_exchange_create(mw_backend *backend, const mw_exchange_spec *spec, 
 mw_status mw_exchange_portions(mw_backend *backend, mw_scalar scalar, int columns,
                                const mw_portions *from, const mw_portions *to, mw_operator **out);
 
+/* A block that lies in the team's pool, and so keeps its values only until an exchange starts that
+ * wasn't made beside its own. Its padding is not zero. */
+typedef struct mw_pooled {
+    mw_block shape;
+    int64_t offset;
+} mw_pooled;
+
+/* Reserves one after an exchange's messages, of its scalar type and columns. */
+mw_status mw_exchange_reserve(mw_operator *base, int64_t rows, mw_pooled *out);
+
+/* The pool moves as it grows, so ask again for each use. */
+mw_block mw_pooled_block(const mw_team *team, const mw_pooled *pooled);
+
 /* The two halves of applying one. The second must follow, whatever `status` the work between them
  * leaves; it returns the first failure. */
 mw_status mw_exchange_start(mw_operator *base, const mw_block *x, const mw_block *y, int columns);

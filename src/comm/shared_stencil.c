@@ -17,7 +17,7 @@ typedef struct edge {
     part thin; /* with no operator at an end of the grid */
     mw_box mended;
     mw_operator *halo;
-    mw_block x, y;
+    mw_pooled x, y;
 } edge;
 
 typedef struct shared_stencil {
@@ -32,18 +32,23 @@ static mw_status apply(mw_operator *base, const mw_block *x, const mw_block *y, 
                        const mw_pass *then)
 {
     shared_stencil *self = (shared_stencil *)base;
+    const mw_team *team = self->backend->team;
+    const mw_block halos[2] = {mw_pooled_block(team, &self->edges[0].x),
+                               mw_pooled_block(team, &self->edges[1].x)};
     mw_status status = MW_OK;
-    for (edge *e = self->edges; e < self->edges + 2 && status == MW_OK; e++)
-        status = mw_exchange_start(e->halo, x, &e->x, columns);
+    for (int side = 0; side < 2 && status == MW_OK; side++)
+        status = mw_exchange_start(self->edges[side].halo, x, &halos[side], columns);
     if (status == MW_OK)
         status = self->own.op->apply(self->own.op, x, y, columns, NULL);
-    for (edge *e = self->edges; e < self->edges + 2; e++) {
-        status = mw_exchange_finish(e->halo, &e->x, columns, status);
+    for (int side = 0; side < 2; side++) {
+        const edge *e = &self->edges[side];
+        mw_block product = mw_pooled_block(team, &e->y);
+        status = mw_exchange_finish(e->halo, &halos[side], columns, status);
         if (status == MW_OK && e->thin.op)
-            status = e->thin.op->apply(e->thin.op, &e->x, &e->y, columns, NULL);
+            status = e->thin.op->apply(e->thin.op, &halos[side], &product, columns, NULL);
         if (status == MW_OK && e->thin.op)
-            status = mw_copy_box(self->backend, y, &self->own.box, &e->y, &e->thin.box, &e->mended,
-                                 columns, false);
+            status = mw_copy_box(self->backend, y, &self->own.box, &product, &e->thin.box,
+                                 &e->mended, columns, false);
     }
     return status == MW_OK && then ? self->backend->calls->run(self->backend, then) : status;
 }
@@ -57,8 +62,6 @@ static void destroy(mw_operator *base)
         mw_operator_destroy(e->thin.op);
         self->release(e->thin.kept);
         mw_operator_destroy(e->halo);
-        self->backend->calls->block_destroy(self->backend, &e->x);
-        self->backend->calls->block_destroy(self->backend, &e->y);
     }
     free(self);
 }
@@ -97,9 +100,9 @@ static mw_status create_edge(shared_stencil *self, const mw_stencil_spec *spec, 
         return status;
     status = build(spec, &e->thin);
     if (status == MW_OK)
-        status = mw_block_create(backend, spec->scalar, e->halo->rows, spec->columns, &e->x);
+        status = mw_exchange_reserve(e->halo, e->halo->rows, &e->x);
     if (status == MW_OK)
-        status = mw_block_create(backend, spec->scalar, e->halo->rows, spec->columns, &e->y);
+        status = mw_exchange_reserve(e->halo, e->halo->rows, &e->y);
     return status;
 }
 

@@ -21,7 +21,7 @@ typedef struct mw_stencil_spec {
 mw_status mw_shared_stencil_create(mw_backend *backend, const mw_stencil_spec *spec,
                                    mw_operator **out);
 
-/* The planes of the blocks that it holds, its messages included, for each plane of its reach. */
+/* The planes that it takes of the team's pool, for each plane of its reach. */
 enum { MW_STENCIL_PLANES = 2 * (3 + 3 + 2) };
 
 #endif

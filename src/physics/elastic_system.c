@@ -272,16 +272,17 @@ mw_status mw_elastic_system_slice(const mw_elastic_system *whole, int axis, int 
                                .grid = whole->grid,
                                .free_top = whole->free_top && (axis == 0 || begin == 0),
                                .first_plane = whole->first_plane + (axis == 0 ? begin : 0),
-                               .cell_count = whole->cell_count / size * planes};
-    out->cells = mw_allocate_aligned(out->cell_count, sizeof *out->cells, error);
+                               .cell_count = whole->cell_count / size * planes,
+                               .borrows_cells = axis == 0};
+    out->cells = axis == 0 ? whole->cells + whole->cell_count / size * begin
+                           : mw_allocate_aligned(out->cell_count, sizeof *out->cells, error);
     mw_status status = out->cells ? MW_OK : MW_NO_RESOURCE;
     for (int a = 0; a < 3 && status == MW_OK; a++)
         status = cut_axis(&whole->axes[a], a == axis ? begin : 0,
                           a == axis ? end : whole->axes[a].size, &out->axes[a], error);
-    int64_t step = axis == 0 ? whole->cell_count / size : 1, run = planes * step;
-    for (int64_t n = 0; n < out->cell_count / run && status == MW_OK; n++)
-        memcpy(out->cells + n * run, whole->cells + (n * size + begin) * step,
-               (size_t)run * sizeof *out->cells);
+    for (int64_t n = 0; axis != 0 && n < out->cell_count / planes && status == MW_OK; n++)
+        memcpy(out->cells + n * planes, whole->cells + n * size + begin,
+               (size_t)planes * sizeof *out->cells);
     return status;
 }
 
@@ -299,7 +300,8 @@ void mw_elastic_system_free(mw_elastic_system *system)
 {
     for (int a = 0; a < 3; a++)
         mw_elastic_axis_free(&system->axes[a]);
-    free(system->cells);
+    if (!system->borrows_cells)
+        free(system->cells);
     *system = (mw_elastic_system){0};
 }
 

@@ -52,6 +52,7 @@ typedef struct mw_elastic_system {
     int first_plane; /* where its x axis starts in the whole grid's */
     int64_t cell_count;
     mw_elastic_cell *cells;
+    bool borrows_cells;
 } mw_elastic_system;
 
 /* Cells with the PML; MW_TOO_LARGE if that overflows. */
@@ -79,7 +80,7 @@ mw_status mw_elastic_system_create_part(const mw_elastic_model *model, const mw_
                                         mw_elastic_axis *whole_x, mw_error *error);
 
 /* The planes from `begin` up to `end` along x or z, with velocities and stresses zero in all
- * others. Free it after a failure too. */
+ * others. A slice along x borrows the cells of `whole`. Free it after a failure too. */
 mw_status mw_elastic_system_slice(const mw_elastic_system *whole, int axis, int begin, int end,
                                   mw_elastic_system *out, mw_error *error);
 void mw_elastic_axis_free(mw_elastic_axis *axis);

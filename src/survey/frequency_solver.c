@@ -38,16 +38,18 @@ static mw_krylov_spec krylov_spec(mw_backend *backend, const mw_settings *settin
         .patience = settings->tolerance > 0 ? patience : 0};
 }
 
-/* What sharing the grid adds to a rank's own part: halos, transposes, and copies of its cells. */
+/* What sharing the grid adds to a rank's own part: the pool, which halos and transposes use in
+ * turn, and the cells beyond its ends. */
 static int64_t sharing_bytes(const mw_backend *backend, const mw_krylov_spec *krylov,
                              const int64_t size[3])
 {
     int64_t plane = size[1] * size[2], halos = 3 * plane * MW_STENCIL_PLANES * MW_ELASTIC_REACH;
     int64_t transposes = krylov->preconditioned ? MW_SHARED_LAYERED_BLOCKS * krylov->rows : 0;
-    return backend->calls->block_bytes(backend, MW_COMPLEX_64, halos, krylov->columns) +
-           backend->calls->block_bytes(backend, krylov->mixed ? MW_COMPLEX_32 : MW_COMPLEX_64,
-                                       transposes + halos, krylov->columns) +
-           (3 * size[0] + 64) * plane * (int64_t)sizeof(mw_elastic_cell);
+    return mw_max(backend->calls->block_bytes(backend, MW_COMPLEX_64, halos, krylov->columns),
+                  backend->calls->block_bytes(backend,
+                                              krylov->mixed ? MW_COMPLEX_32 : MW_COMPLEX_64,
+                                              transposes, krylov->columns)) +
+           (int64_t)MW_STENCIL_PLANES * MW_ELASTIC_REACH * plane * (int64_t)sizeof(mw_elastic_cell);
 }
 
 int64_t mw_frequency_solver_bytes(mw_backend *backend, const mw_settings *settings,

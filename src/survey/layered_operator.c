@@ -12,14 +12,15 @@ typedef struct shared_layered {
     mw_operator base;
     mw_backend *backend;
     mw_operator *steps[STEP_COUNT];
-    mw_block modes;
+    mw_pooled modes; /* after the messages, which are as large on the way there as back */
 } shared_layered;
 
 static mw_status apply(mw_operator *base, const mw_block *x, const mw_block *y, int columns,
                        const mw_pass *then)
 {
     shared_layered *self = (shared_layered *)base;
-    const mw_block *blocks[STEP_COUNT + 1] = {x, y, &self->modes, &self->modes, y, y};
+    mw_block modes = mw_pooled_block(self->backend->team, &self->modes);
+    const mw_block *blocks[STEP_COUNT + 1] = {x, y, &modes, &modes, y, y};
     mw_status status = MW_OK;
     for (int n = 0; n < STEP_COUNT && status == MW_OK; n++)
         status = self->steps[n]->apply(self->steps[n], blocks[n], blocks[n + 1], columns,
@@ -32,7 +33,6 @@ static void destroy(mw_operator *base)
     shared_layered *self = (shared_layered *)base;
     for (int n = 0; n < STEP_COUNT; n++)
         mw_operator_destroy(self->steps[n]);
-    self->backend->calls->block_destroy(self->backend, &self->modes);
     free(self);
 }
 
@@ -64,6 +64,6 @@ mw_status mw_layered_operator_create(mw_backend *backend, const mw_layered_syste
         status = mw_exchange_portions(backend, scalar, columns, &modes, &planes,
                                       &self->steps[TO_PLANES]);
     if (status == MW_OK)
-        status = mw_block_create(backend, scalar, self->steps[SOLVE]->rows, columns, &self->modes);
+        status = mw_exchange_reserve(self->steps[TO_MODES], self->steps[SOLVE]->rows, &self->modes);
     return status;
 }

@@ -8,7 +8,7 @@
 mw_status mw_layered_operator_create(mw_backend *backend, const mw_layered_system *system,
                                      mw_scalar scalar, int columns, mw_operator **out);
 
-/* Across a team it holds one block, and its messages fill less than two. */
+/* Of a team's pool it takes one block, and less than two for its messages. */
 enum { MW_SHARED_LAYERED_BLOCKS = 3 };
 
 #endif

@@ -135,7 +135,7 @@ static void a_layered_model_is_solved_directly(void **state)
 static void mirrored_modes_diagonalise_the_derivative(void **state)
 {
     (void)state;
-    mw_elastic_system system = earth_system(&(earth){EARTH_LAYERED, {15, 12, 3}, {true, 3}, 0});
+    mw_elastic_system system = earth_system(&(earth){EARTH_LAYERED, {15, 12, 5}, {true, 3}, 0});
     for (int a = 0; a < 2; a++) {
         mw_horizontal_modes modes;
         mw_error error;
