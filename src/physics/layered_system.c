@@ -13,7 +13,9 @@
  * pure loss, is far from neither part. */
 #define MIXED_SHEAR 0.1
 
-/* Mirrored modes cost up to a tenth more products, which only a long axis's transforms repay. */
+/* Mirrored modes cost up to a tenth more products, which only a long axis's transforms repay.
+ * With no PML the face that they cut off is in the model, and they would cost several times more.
+ */
 enum { MIRRORED_SIZE = 96 };
 
 typedef struct layer {
@@ -150,8 +152,8 @@ mw_status mw_layered_system_create(const mw_elastic_system *elastic, const mw_el
     free(layers);
     for (int a = 0; a < 2 && status == MW_OK; a++) {
         const mw_elastic_axis *axis = a == 0 ? whole_x : &elastic->axes[a];
-        status = mw_horizontal_modes_create(axis, !exact && axis->size >= MIRRORED_SIZE,
-                                            &out->modes[a], error);
+        bool mirrored = !exact && axis->size >= MIRRORED_SIZE && axis->offset > 0;
+        status = mw_horizontal_modes_create(axis, mirrored, &out->modes[a], error);
     }
     return status;
 }

@@ -7,7 +7,7 @@
 #include "earth.h"
 #include "elastic_operator.h"
 #include "elastic_preconditioner.h"
-#include "horizontal_modes.h"
+#include "layered_system.h"
 #include "ref.h"
 
 static mw_operator *make_a(mw_backend *backend, const mw_elastic_system *system, int columns)
@@ -159,6 +159,22 @@ static void mirrored_modes_diagonalise_the_derivative(void **state)
     mw_elastic_system_free(&system);
 }
 
+static void only_a_long_axis_with_a_pml_is_mirrored(void **state)
+{
+    (void)state;
+    for (int pml = 0; pml < 2; pml++) {
+        mw_elastic_system system = earth_system(&(earth){EARTH_ROUGH, {96, 4, 8}, {true, pml}, 1});
+        mw_layered_system layered;
+        mw_error error;
+        assert_ok(mw_layered_system_create(&system, &system.axes[0], NULL, false, &layered, &error),
+                  &error);
+        assert_int_equal(layered.modes[0].mirrored, pml > 0);
+        assert_false(layered.modes[1].mirrored);
+        mw_layered_system_free(&layered);
+        mw_elastic_system_free(&system);
+    }
+}
+
 static void slices_agree_with_the_reference(void **state)
 {
     mw_backend *backend = *state, *ref = must_open(mw_ref_create, NULL, 1);
@@ -188,6 +204,7 @@ int main(void)
         cmocka_unit_test_prestate(the_weights_make_both_symmetric, cpu),
         cmocka_unit_test_prestate(a_layered_model_is_solved_directly, cpu),
         cmocka_unit_test(mirrored_modes_diagonalise_the_derivative),
+        cmocka_unit_test(only_a_long_axis_with_a_pml_is_mirrored),
         cmocka_unit_test_prestate(slices_agree_with_the_reference, cpu),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -21,11 +21,30 @@ static void check_row_copies(const suite *s, mw_scalar scalar, int columns)
     twin_destroy(s, &thin);
 }
 
+/* Long runs into a block too large for the cache. */
+static void check_long_copy(const suite *s)
+{
+    enum { COLUMNS = 16, MANY = 40000 };
+    twin to = twin_create(s, MW_COMPLEX_64, MANY, COLUMNS, 33);
+    twin from = twin_create(s, MW_COMPLEX_64, 2000, COLUMNS, 34);
+    const mw_row_runs runs = {3, 601, 7, 13001, 2, 650, -2, false};
+    for (int side = 0; side < 2; side++)
+        assert_runs(s->side[side],
+                    s->side[side]->calls->copy_rows(s->side[side], &to.side[side], &from.side[side],
+                                                    COLUMNS, &runs));
+    assert_below(twin_error(s, &to, COLUMNS), rounding(MW_COMPLEX_64));
+    twin_destroy(s, &to);
+    twin_destroy(s, &from);
+}
+
 void row_copies_agree(void **state)
 {
+    const suite *s = *state;
+    if (!s->options.small_only)
+        check_long_copy(s);
     for (mw_scalar scalar = MW_REAL_32; scalar <= MW_COMPLEX_64; scalar++)
         for (int w = 0; w < AWKWARD_COUNT; w++)
-            check_row_copies(*state, scalar, awkward_columns[w]);
+            check_row_copies(s, scalar, awkward_columns[w]);
 }
 
 static void check_gram(const suite *s, const twin *x, const twin *y, int columns)
