@@ -10,11 +10,12 @@
 
 void peer_fail(const char *format, ...)
 {
+    char line[512];
     va_list arguments;
     va_start(arguments, format);
-    (void)vfprintf(stderr, format, arguments);
+    (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    (void)fputc('\n', stderr);
+    (void)fprintf(stderr, "%s\n", line); /* in one write, since every rank may say it at once */
     _Exit(EXIT_FAILURE);
 }
 
