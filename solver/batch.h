@@ -31,6 +31,8 @@ typedef struct mw_column {
     double at_restart;       /* `best` when it last started afresh */
     double low;              /* the last estimate that counted as progress */
     int64_t checked, low_at; /* `products` at the last check, and at `low` */
+    double digit; /* the estimate when it had last fallen tenfold, and the products then */
+    int64_t digit_at;
     int idle_restarts;
 } mw_column;
 

@@ -20,6 +20,13 @@
 #define ASTRAY 1e3           /* a restart this far above the best answer goes back to that one */
 enum { CHECK_EVERY = 50, MOST_IDLE_RESTARTS = 3 };
 
+/* A steady solve gains a digit in a few products, and a check costs about one. After a near
+ * breakdown in fp32 it may only creep, so a digit that takes as long as all before it calls for a
+ * restart. */
+#define STEADY_FALL 0.003
+#define DIGIT 0.1
+enum { LEAST_PATIENCE = 20 };
+
 void mw_move(mw_batch *batch, const mw_block *to, const mw_block *from, const mw_move_list *moves)
 {
     mw_backend *backend = batch->backend;
@@ -49,7 +56,10 @@ static void finish(mw_krylov *solver, mw_column *column, mw_ending ending)
 
 static bool is_stalled(const mw_krylov *solver, const mw_column *column)
 {
-    return solver->spec.patience > 0 && column->products - column->low_at >= solver->spec.patience;
+    bool creeps = solver->spec.steady && column->digit <= DIGIT &&
+                  column->products - column->digit_at >= mw_max(column->digit_at, LEAST_PATIENCE);
+    return solver->spec.patience > 0 &&
+           (creeps || column->products - column->low_at >= solver->spec.patience);
 }
 
 /* Returns false if restarts have stopped helping. */
@@ -58,8 +68,8 @@ static bool restart(mw_column *column)
     column->idle_restarts =
         column->best <= PROGRESS * column->at_restart ? 0 : column->idle_restarts + 1;
     column->at_restart = column->best;
-    column->low = column->best;
-    column->low_at = column->products;
+    column->digit = column->low = column->best;
+    column->digit_at = column->low_at = column->products;
     column->fresh = true;
     return column->idle_restarts < MOST_IDLE_RESTARTS;
 }
@@ -179,8 +189,7 @@ static bool wants_check(const mw_krylov *solver, const mw_column *column)
     if (solver->batch.matrices)
         return is_stalled(solver, column) && column->estimate > solver->batch.tolerance;
     double from = solver->spec.mixed ? column->peak : column->best;
-    double fall =
-        solver->spec.check_after_fall > 0 ? solver->spec.check_after_fall : CHECK_AFTER_FALL;
+    double fall = solver->spec.steady ? STEADY_FALL : CHECK_AFTER_FALL;
     if (column->estimate < column->best && column->estimate <= fall * from)
         return true;
     if (column->products - column->checked >= CHECK_EVERY &&
@@ -203,6 +212,10 @@ static bool is_time_to_check(mw_krylov *solver)
         if (column->estimate <= PROGRESS * column->low) {
             column->low = column->estimate;
             column->low_at = column->products;
+        }
+        if (column->estimate <= DIGIT * column->digit) {
+            column->digit = column->estimate;
+            column->digit_at = column->products;
         }
         wanted = wanted || wants_check(solver, column);
     }
@@ -266,7 +279,8 @@ static void start(mw_krylov *solver)
     for (int slot = 0; slot < batch->columns; slot++) {
         mw_column *column = &batch->column[slot];
         column->fresh = true;
-        column->peak = column->low = column->estimate;
+        column->peak = column->digit = column->low = column->estimate;
+        column->digit_at = 0;
         column->at_restart = column->best;
         if (column->best <= batch->tolerance)
             finish(solver, column, MW_ENDED_CONVERGED);

@@ -20,8 +20,8 @@ typedef struct mw_krylov_spec {
     double tolerance;
     int64_t max_products;
 
-    bool mixed;              /* iterate in fp32, and replace the residual in fp64 at every check */
-    double check_after_fall; /* of the residual, to this share; 0 for a tenth */
+    bool mixed;  /* iterate in fp32, and replace the residual in fp64 at every check */
+    bool steady; /* it is expected to converge quickly and evenly */
     bool preconditioned;
     /* Restart a column that goes this many products without progress; 0 for never. */
     int64_t patience;

@@ -14,28 +14,23 @@
 /* Products without progress before a restart. Plain iterations cross far longer plateaus. */
 enum { PATIENCE = 300, PLAIN_PATIENCE = 5000 };
 
-/* Preconditioned COCG gains a digit in a few products, and a check costs one. It takes no more
- * products for being checked only this often. */
-#define COCG_FALL 0.003
-
 static mw_krylov_spec krylov_spec(mw_backend *backend, const mw_settings *settings, int64_t cells)
 {
     bool preconditioned = settings->preconditioner != MW_PRECONDITIONER_NONE;
     int64_t patience = preconditioned ? PATIENCE : PLAIN_PATIENCE;
-    return (mw_krylov_spec){
-        .backend = backend,
-        .scalar = MW_COMPLEX_64,
-        .rows = 3 * cells,
-        .columns = settings->batch,
-        .method = settings->method,
-        .s = settings->s,
-        .restart = settings->restart,
-        .tolerance = settings->tolerance,
-        .max_products = settings->max_products,
-        .mixed = settings->precision == MW_PRECISION_MIXED,
-        .check_after_fall = preconditioned && settings->method == MW_METHOD_COCG ? COCG_FALL : 0,
-        .preconditioned = preconditioned,
-        .patience = settings->tolerance > 0 ? patience : 0};
+    return (mw_krylov_spec){.backend = backend,
+                            .scalar = MW_COMPLEX_64,
+                            .rows = 3 * cells,
+                            .columns = settings->batch,
+                            .method = settings->method,
+                            .s = settings->s,
+                            .restart = settings->restart,
+                            .tolerance = settings->tolerance,
+                            .max_products = settings->max_products,
+                            .mixed = settings->precision == MW_PRECISION_MIXED,
+                            .steady = preconditioned && settings->method == MW_METHOD_COCG,
+                            .preconditioned = preconditioned,
+                            .patience = settings->tolerance > 0 ? patience : 0};
 }
 
 /* What sharing the grid adds to a rank's own part: the pool, which halos and transposes use in
