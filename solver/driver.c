@@ -21,8 +21,8 @@
 enum { CHECK_EVERY = 50, MOST_IDLE_RESTARTS = 3 };
 
 /* A steady solve gains a digit in a few products, and a check costs about one. After a near
- * breakdown in fp32 it may only creep, so a digit that takes as long as all before it calls for a
- * restart. */
+ * breakdown in fp32 it may only creep, so a third or later digit that takes as long as all before
+ * it calls for a restart. */
 #define STEADY_FALL 0.003
 #define DIGIT 0.1
 enum { LEAST_PATIENCE = 20 };
@@ -56,7 +56,7 @@ static void finish(mw_krylov *solver, mw_column *column, mw_ending ending)
 
 static bool is_stalled(const mw_krylov *solver, const mw_column *column)
 {
-    bool creeps = solver->spec.steady && column->digit <= DIGIT &&
+    bool creeps = solver->spec.steady && column->digit <= DIGIT * DIGIT &&
                   column->products - column->digit_at >= mw_max(column->digit_at, LEAST_PATIENCE);
     return solver->spec.patience > 0 &&
            (creeps || column->products - column->low_at >= solver->spec.patience);

@@ -1,6 +1,8 @@
 /* The formats that aren't sliced, and which kernel serves each of their products. */
 #include "csr.inc"
 
+#include "gauss_seidel.inc"
+
 #include "scatter.inc"
 
 #include "csb.inc"
