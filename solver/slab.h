@@ -7,11 +7,6 @@
 
 #include "polynomial.h"
 
-/* The rows at depths from `begin` up to `end`, of each line of the grid. */
-typedef struct mw_planes {
-    int begin, end;
-} mw_planes;
-
 typedef struct mw_slab_spec {
     mw_backend *backend;
     mw_scalar scalar;

@@ -27,6 +27,7 @@ typedef struct elastic_operator {
     mw_operator base;
     cpu_backend *cpu;
     int size[3];
+    int first_plane, planes;    /* of x, that are wanted */
     int tiles[3], tile_size[3]; /* in y and z */
     const material *cells;
     material *own_cells;
@@ -293,11 +294,11 @@ static void sweep_share(tile t, int panels, int64_t panel_rows)
     pack *y = t.y;
     t.product = op->work + omp_get_thread_num() * op->work_per_thread;
     t.rings = t.product + op->tile_size[2];
-    range share = own_share((int64_t)panels * op->tiles[1] * op->tiles[2] * op->size[0]);
+    range share = own_share((int64_t)panels * op->tiles[1] * op->tiles[2] * op->planes);
     while (share.begin < share.end) {
-        int64_t index = share.begin / op->size[0];
-        t.begin[0] = (int)(share.begin % op->size[0]);
-        t.end[0] = (int)mw_min(op->size[0], t.begin[0] + share.end - share.begin);
+        int64_t index = share.begin / op->planes;
+        t.begin[0] = op->first_plane + (int)(share.begin % op->planes);
+        t.end[0] = (int)mw_min(op->first_plane + op->planes, t.begin[0] + share.end - share.begin);
         for (int a = 2; a > 0; a--) {
             int64_t n = index % op->tiles[a];
             t.begin[a] = (int)(op->size[a] * n / op->tiles[a]);
@@ -318,16 +319,15 @@ static mw_status elastic_apply(mw_operator *base, const mw_block *x, const mw_bl
 {
     const elastic_operator *op = (const elastic_operator *)base;
     cpu_backend *cpu = op->cpu;
-    bool fuses = then && LANES > 1; /* one column's pass is faster in vectors of its own */
     program fused;
-    mw_status status = fuses ? compile_pass(cpu, then, y, &fused) : MW_OK;
+    mw_status status = then ? compile_pass(cpu, then, y, &fused) : MW_OK;
     if (status != MW_OK)
         return status;
     tile start = {.op = op,
                   .v = x->data,
                   .y = y->data,
-                  .fused = fuses ? &fused : NULL,
-                  .stores = !fuses || !fused.writes_product,
+                  .fused = then ? &fused : NULL,
+                  .stores = !then || !fused.writes_product,
                   .streaming = mw_cpu_streams(cpu, y)};
     int panels = (int)mw_divide_up(columns, LANES);
     int64_t panel_rows = cpu_block_layout(cpu, y).panel_rows;
@@ -337,10 +337,9 @@ static mw_status elastic_apply(mw_operator *base, const mw_block *x, const mw_bl
         sweep_share(start, panels, panel_rows);
         leave_kernel(state);
     }
-    if (fuses)
+    if (then)
         finish_pass(&fused, cpu->base.threads);
-    mw_cpu_clear_padding(cpu, y);
-    return then && !fuses ? cpu->calls.run(&cpu->base, then) : MW_OK;
+    return MW_OK;
 }
 
 #include "elastic_setup.inc"

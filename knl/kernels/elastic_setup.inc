@@ -1,15 +1,28 @@
 /* Builds the matrix-free elastic operator: its tiles, and its coefficients in the kernel's type. */
 
-static difference_row convert_stencil(const mw_stencil *stencil, int index, mw_lattice lattice,
-                                      mw_complex factor)
+static const double usual_taps[4] = {-MW_FAR_TAP, -MW_NEAR_TAP, MW_NEAR_TAP, MW_FAR_TAP};
+
+static const mw_stencil *stencils_of(const mw_elastic_system *system, int axis, int kind,
+                                     mw_lattice lattice)
 {
-    static const double usual[4] = {-MW_FAR_TAP, -MW_NEAR_TAP, MW_NEAR_TAP, MW_FAR_TAP};
-    difference_row row = {.scale = to_number(factor * stencil->scale * MW_NEAR_TAP),
-                          .first = stencil->first - index};
+    return (kind == STRAIN ? system->axes[axis].strain : system->axes[axis].divergence)[lattice];
+}
+
+/* Of a difference whose near tap is 1. */
+static mw_complex difference_scale(const mw_elastic_system *system, int kind,
+                                   const mw_stencil *stencil)
+{
+    return (kind == STRAIN ? 1 : -1 / (system->s * system->s)) * stencil->scale * MW_NEAR_TAP;
+}
+
+static difference_row convert_stencil(const mw_stencil *stencil, int index, mw_lattice lattice,
+                                      mw_complex scale)
+{
+    difference_row row = {.scale = to_number(scale), .first = stencil->first - index};
     bool is_usual = stencil->count == 4 && row.first == first_tap(lattice);
     for (int t = 0; t < stencil->count; t++) {
         row.taps[t] = (real)(stencil->taps[t] / MW_NEAR_TAP);
-        is_usual = is_usual && stencil->taps[t] == usual[t];
+        is_usual = is_usual && stencil->taps[t] == usual_taps[t];
     }
     row.count = is_usual ? 0 : stencil->count;
     return row;
@@ -19,16 +32,15 @@ static mw_status convert_axis(elastic_operator *op, const mw_elastic_system *sys
 {
     const mw_elastic_axis *axis = &system->axes[a];
     for (int kind = STRAIN; kind <= DIVERGENCE; kind++) {
-        mw_complex factor = kind == STRAIN ? 1 : -1 / (system->s * system->s);
         for (mw_lattice lattice = MW_CENTRES; lattice <= MW_FACES; lattice++) {
-            const mw_stencil *stencils =
-                (kind == STRAIN ? axis->strain : axis->divergence)[lattice];
+            const mw_stencil *stencils = stencils_of(system, a, kind, lattice);
             difference_row *rows = mw_allocate(axis->size, sizeof *rows, op->cpu->base.error);
             if (!rows)
                 return MW_NO_RESOURCE;
             op->rows[a][kind][lattice] = rows;
             for (int i = 0; i < axis->size; i++)
-                rows[i] = convert_stencil(&stencils[i], i, lattice, factor);
+                rows[i] = convert_stencil(&stencils[i], i, lattice,
+                                          difference_scale(system, kind, &stencils[i]));
         }
     }
     return MW_OK;
@@ -84,6 +96,8 @@ static mw_status elastic_create(cpu_backend *cpu, const mw_operator_spec *spec, 
     op->cpu = cpu;
     for (int a = 0; a < 3; a++)
         op->size[a] = system->axes[a].size;
+    op->first_plane = spec->unwanted_planes[0];
+    op->planes = op->size[0] - op->first_plane - spec->unwanted_planes[1];
     choose_tiles(op);
 
     int64_t line = op->tile_size[2] + 2 * HALO;

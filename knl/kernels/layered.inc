@@ -2,7 +2,8 @@
  * modes, through the substitutions and back; and out of x modes. It needs no block of its own.
  *
  * A cell and column costs 36 (nx + ny) real flops in the transforms, half that along a mirrored
- * axis, and about 400 elsewhere. */
+ * axis, and about 400 elsewhere. With few columns, the substitutions' lanes hold neighbouring modes
+ * of one column instead. */
 #include "layered_system.h"
 
 #include "transform.inc"
@@ -13,78 +14,141 @@ typedef struct layered_operator {
     int part, size[3];
     transform_matrix matrices[2][2][2]; /* by axis, direction and lattice */
     number *scale;
-    number *factors; /* by mode, and then some zeros for the last substitution to run into */
-    vec *work;       /* for each thread: a mode's unknowns, and a strip */
+    int group;     /* of modes along y that are solved together: 1 or LANES */
+    real *factors; /* by group, number, part and mode; and zeros for the last group to run into */
+    vec *work;     /* for each thread: a mode's unknowns, and a strip */
     int64_t unknown_vectors, work_per_thread;
 } layered_operator;
 
 /* One panel, as one thread sees it. */
 typedef struct layered_job {
     const layered_operator *op;
-    int lanes;
+    int lanes, columns;
     const real *x;
     real *y;
     pack *unknowns;
     vec *strip;
 } layered_job;
 
+INLINE const real *factors_from(const real *factors, int64_t n, int group)
+{
+    return factors + n * PARTS * group;
+}
+
+INLINE pack factor_at(const real *factors, int64_t n, int group)
+{
+    const real *at = factors_from(factors, n, group);
+    return group == 1 ? (pack){{splat(at[RE]), splat(at[IM])}} : load((const pack *)at);
+}
+
 /* `u` has `band` zeros on either side. The newest unknown comes last in each sum, so that a row can
  * start before the one before it ends. */
-INLINE void substitute(const number *rows, int count, int band, pack *u)
+INLINE void substitute(const real *rows, int group, int count, int band, pack *u)
 {
     int64_t width = band + 1;
     for (int64_t i = 0; i < count; i++) {
         pack sum = {0};
+        if (group > 1)
+            stream_ahead(rows, i * width * (int64_t)sizeof(pack), width * (int64_t)sizeof(pack));
 #pragma GCC unroll 8
         for (int d = band; d > 0; d--)
-            sum = add_product(sum, spread(rows[i * width + d]), load(u + i - d));
+            sum = add_product(sum, factor_at(rows, i * width + d, group), load(u + i - d));
         store(u + i, subtract(load(u + i), sum));
     }
     for (int64_t i = count - 1; i >= 0; i--) {
         pack sum = {0};
 #pragma GCC unroll 8
         for (int d = band; d > 0; d--)
-            sum = add_product(sum, spread(rows[(i + d) * width + d]), load(u + i + d));
-        store(u + i, subtract(multiply(spread(rows[i * width]), load(u + i)), sum));
+            sum = add_product(sum, factor_at(rows, (i + d) * width + d, group), load(u + i + d));
+        store(u + i, subtract(multiply(factor_at(rows, i * width, group), load(u + i)), sum));
     }
 }
 
-INLINE pack read_row(const layered_job *job, int64_t row)
+/* What the lanes of a substitution hold: every column of a mode, or one column of several. */
+typedef struct mode_lanes {
+    int group;
+    int modes, column; /* in a group of more than one */
+} mode_lanes;
+
+INLINE pack read_row(const layered_job *job, mode_lanes held, int64_t row)
 {
-    return job->lanes == LANES ? load((const pack *)job->y + row)
-                               : load_rows(job->y + row * PARTS * job->lanes, 1, job->lanes);
+    const real *from = job->y + row * PARTS * job->lanes + held.column;
+    if (held.group == 1)
+        return job->lanes == LANES ? load((const pack *)from) : load_rows(from, 1, job->lanes);
+    real parts[PARTS][LANES];
+    int64_t line = (int64_t)job->op->size[2] * PARTS * job->lanes;
+#pragma GCC unroll 16
+    for (int mode = 0; mode < LANES; mode++, from += mode < held.modes ? line : 0) {
+        parts[RE][mode] = from[0];
+        parts[IM][mode] = from[job->lanes];
+    }
+    pack value;
+    memcpy(&value, parts, sizeof value);
+    return value;
 }
 
-INLINE void write_row(const layered_job *job, int64_t row, pack value)
+INLINE void write_row(const layered_job *job, mode_lanes held, int64_t row, pack value)
 {
-    if (job->lanes == LANES)
-        store((pack *)job->y + row, value);
-    else
-        store_rows(job->y + row * PARTS * job->lanes, 1, job->lanes, value);
+    real *to = job->y + row * PARTS * job->lanes + held.column;
+    if (held.group == 1 && job->lanes == LANES) {
+        store((pack *)to, value);
+    } else if (held.group == 1) {
+        store_rows(to, 1, job->lanes, value);
+    } else {
+        int64_t line = (int64_t)job->op->size[2] * PARTS * job->lanes;
+        for (int mode = 0; mode < held.modes; mode++, to += line) {
+            to[0] = value.part[RE][mode];
+            to[job->lanes] = value.part[IM][mode];
+        }
+    }
 }
 
-static void solve_mode(const layered_job *job, int64_t mode)
+/* `top` is the first row of the first mode. */
+INLINE void solve_modes(const layered_job *job, mode_lanes held, int64_t top, const real *factors)
 {
-    int nz = job->op->size[2];
-    int64_t cells = job->op->base.rows / 3, top = mode * nz, each = mw_layered_mode_numbers(nz);
-    const number *numbers = job->op->factors + mode * each;
+    int nz = job->op->size[2], group = held.group;
+    int64_t cells = job->op->base.rows / 3, each = mw_layered_mode_numbers(nz);
     pack *radial = job->unknowns + MW_RADIAL_BAND;
     pack *transverse = radial + 2 * (int64_t)nz + MW_RADIAL_BAND;
-    pack c = spread(numbers[0]), s = spread(numbers[1]);
+    pack c = factor_at(factors, 0, group), s = factor_at(factors, 1, group);
     for (int64_t k = 0; k < nz; k++) {
-        pack vx = read_row(job, top + k), vy = read_row(job, cells + top + k);
-        store(radial + 2 * k, read_row(job, 2 * cells + top + k));
+        pack vx = read_row(job, held, top + k), vy = read_row(job, held, cells + top + k);
+        store(radial + 2 * k, read_row(job, held, 2 * cells + top + k));
         store(radial + 2 * k + 1, add_product(multiply(c, vx), s, vy));
         store(transverse + k, subtract(multiply(s, vx), multiply(c, vy)));
     }
-    substitute(numbers + 2, 2 * nz, MW_RADIAL_BAND, radial);
-    substitute(numbers + mw_layered_transverse_offset(nz), nz, MW_TRANSVERSE_BAND, transverse);
+    substitute(factors_from(factors, 2, group), group, 2 * nz, MW_RADIAL_BAND, radial);
+    substitute(factors_from(factors, mw_layered_transverse_offset(nz), group), group, nz,
+               MW_TRANSVERSE_BAND, transverse);
     for (int64_t k = 0, bytes = each / nz * (int64_t)sizeof(number); k < nz; k++) {
-        prefetch(numbers + each, k * bytes, bytes);
+        if (group == 1)
+            prefetch(factors_from(factors, each, group), k * bytes, bytes);
         pack vr = load(radial + 2 * k + 1), vt = load(transverse + k);
-        write_row(job, top + k, add_product(multiply(c, vr), s, vt));
-        write_row(job, cells + top + k, subtract(multiply(s, vr), multiply(c, vt)));
-        write_row(job, 2 * cells + top + k, load(radial + 2 * k));
+        write_row(job, held, top + k, add_product(multiply(c, vr), s, vt));
+        write_row(job, held, cells + top + k, subtract(multiply(s, vr), multiply(c, vt)));
+        write_row(job, held, 2 * cells + top + k, load(radial + 2 * k));
+    }
+}
+
+/* Where the factors of mode (i, j) start. */
+static real *mode_factors(const layered_operator *op, int64_t i, int j)
+{
+    int64_t groups = i * mw_divide_up(op->size[1], op->group) + j / op->group;
+    return op->factors + groups * mw_layered_mode_numbers(op->size[2]) * PARTS * op->group +
+           j % op->group;
+}
+
+static void solve_plane(const layered_job *job, int i)
+{
+    const layered_operator *op = job->op;
+    memset(job->unknowns, 0, (size_t)op->unknown_vectors * sizeof(vec));
+    for (int j = 0; j < op->size[1]; j += op->group) {
+        int64_t top = ((int64_t)i * op->size[1] + j) * op->size[2];
+        int modes = (int)mw_min(op->size[1] - j, LANES);
+        if (op->group == 1)
+            solve_modes(job, (mode_lanes){.group = 1}, top, mode_factors(op, i, j));
+        for (int column = 0; op->group > 1 && column < job->columns; column++)
+            solve_modes(job, (mode_lanes){LANES, modes, column}, top, mode_factors(op, i, j));
     }
 }
 
@@ -136,9 +200,8 @@ static void precondition_panel(const layered_job *job)
     for (int i = 0; i < size[0]; i++) {
         if (mw_layered_scales(part))
             sweep_along_y(job, TO_MODES, i);
-        memset(job->unknowns, 0, (size_t)job->op->unknown_vectors * sizeof(vec));
-        for (int j = 0; mw_layered_solves(part) && j < size[1]; j++)
-            solve_mode(job, (int64_t)i * size[1] + j);
+        if (mw_layered_solves(part))
+            solve_plane(job, i);
         if (part == MW_LAYERED_WHOLE || part == MW_LAYERED_OUT_OF_Y)
             sweep_along_y(job, TO_SPACE, i);
     }
@@ -161,7 +224,7 @@ static mw_status layered_apply(mw_operator *base, const mw_block *x, const mw_bl
         vec *work = op->work + omp_get_thread_num() * op->work_per_thread;
         for (int64_t panel = 0; panel * layout.lanes < columns; panel++)
             precondition_panel(&(layered_job){
-                op, layout.lanes, (const real *)x->data + panel * panel_reals,
+                op, layout.lanes, columns, (const real *)x->data + panel * panel_reals,
                 (real *)y->data + panel * panel_reals, (pack *)work, work + op->unknown_vectors});
         leave_kernel(state);
     }
@@ -183,34 +246,46 @@ static void layered_destroy(mw_operator *base)
 
 enum { FACTOR_PADDING = MW_TRANSVERSE_BAND * (MW_TRANSVERSE_BAND + 1) + MW_RADIAL_BAND * 9 };
 
+/* Modes that only fill a group have zeros. */
+static void factor_plane(const layered_operator *op, const mw_layered_system *system, int i,
+                         mw_complex *exact)
+{
+    int64_t each = mw_layered_mode_numbers(op->size[2]);
+    for (int j = 0; j < mw_round_up(op->size[1], op->group); j++) {
+        if (j < op->size[1])
+            mw_layered_factor(system, i, j, exact);
+        else
+            memset(exact, 0, (size_t)each * sizeof *exact);
+        real *to = mode_factors(op, i, j);
+        for (int64_t n = 0; n < each * PARTS; n++)
+            to[n * op->group] = (real)((const double *)exact)[n];
+    }
+}
+
 static mw_status convert_factors(layered_operator *op, const mw_layered_system *system)
 {
-    int threads = op->cpu->base.threads;
+    int threads = op->cpu->base.threads, planes = mw_layered_solves(op->part) ? op->size[0] : 0;
     int64_t scaled = mw_layered_scales(op->part) ? op->base.rows : 0;
-    int64_t modes = mw_layered_solves(op->part) ? (int64_t)op->size[0] * op->size[1] : 0;
-    int64_t each = mw_layered_mode_numbers(op->size[2]);
+    int64_t each = mw_layered_mode_numbers(op->size[2]),
+            padding = (int64_t)FACTOR_PADDING * op->group;
+    int64_t numbers = planes * mw_round_up(op->size[1], op->group) * each + padding;
     mw_error *error = op->cpu->base.error;
     mw_complex *exact = mw_allocate(threads * each, sizeof *exact, error);
-    op->factors = mw_allocate_aligned(modes * each + FACTOR_PADDING, sizeof(number), error);
+    op->factors = mw_allocate_aligned(numbers, sizeof(number), error);
     op->scale = mw_allocate_aligned(scaled, sizeof(number), error);
     if (!exact || !op->factors || !op->scale) {
         free(exact);
         return MW_NO_RESOURCE;
     }
-    memset(op->factors + modes * each, 0, FACTOR_PADDING * sizeof(number));
+    memset(mode_factors(op, planes, 0), 0, (size_t)padding * sizeof(number));
 #pragma omp parallel for schedule(static) num_threads(threads)
-    for (int64_t mode = 0; mode < modes; mode++) {
-        mw_complex *own = exact + omp_get_thread_num() * each;
-        mw_layered_factor(system, (int)(mode / op->size[1]), (int)(mode % op->size[1]), own);
-        for (int64_t n = 0; n < each; n++)
-            op->factors[mode * each + n] = to_number(own[n]);
-    }
+    for (int i = 0; i < planes; i++)
+        factor_plane(op, system, i, exact + omp_get_thread_num() * each);
 #pragma omp parallel for schedule(static) num_threads(threads)
     for (int64_t row = 0; row < scaled; row++)
         op->scale[row] = to_number(mw_layered_row_scale(system, row));
     free(exact);
-    mw_cpu_offer(op->cpu, &op->base, (void **)&op->factors,
-                 (modes * each + FACTOR_PADDING) * (int64_t)sizeof(number));
+    mw_cpu_offer(op->cpu, &op->base, (void **)&op->factors, numbers * (int64_t)sizeof(number));
     return MW_OK;
 }
 
@@ -225,6 +300,7 @@ static mw_status layered_create(cpu_backend *cpu, const mw_operator_spec *spec, 
                              layered_destroy};
     op->cpu = cpu;
     op->part = spec->layered_part;
+    op->group = 4 * spec->columns <= LANES && 2 * op->size[1] > LANES ? LANES : 1;
     op->unknown_vectors = (int64_t)PARTS * 3 * (op->size[2] + MW_RADIAL_BAND);
 
     bool packed = true;

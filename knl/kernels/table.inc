@@ -17,12 +17,16 @@
 #include "across.inc"
 #include "sparse.inc"
 #endif
-#if IS_COMPLEX
-#include "elastic.inc"
-#endif
-
 #if IS_COMPLEX && LANES > 1
+#include "elastic.inc"
+#include "elastic_column.inc"
 #include "layered.inc"
+
+static mw_status create_either_elastic(cpu_backend *cpu, const mw_operator_spec *spec,
+                                       mw_operator **out)
+{
+    return (spec->columns == 1 ? column_create : elastic_create)(cpu, spec, out);
+}
 #endif
 
 #define JOIN(isa, type) mw_cpu_##isa##_##type
@@ -38,10 +42,8 @@ const cpu_kernels TABLE_NAME(ISA, TYPE) = {
     .copy_rows = run_copy_rows,
     .create[MW_OPERATOR_SPARSE] = sparse_create,
 #endif
-#if IS_COMPLEX
-    .create[MW_OPERATOR_ELASTIC] = elastic_create,
-#endif
 #if IS_COMPLEX && LANES > 1
+    .create[MW_OPERATOR_ELASTIC] = create_either_elastic,
     .create[MW_OPERATOR_LAYERED] = layered_create,
 #endif
 #if IS_COMPLEX && REAL_BYTES == 8

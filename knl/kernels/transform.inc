@@ -135,6 +135,8 @@ static pack read_narrow(const transform *t, int64_t i, int64_t vector)
     pack value = load_rows(t->from + row * PARTS * t->lanes, t->length - first, t->lanes);
     if (!t->scale)
         return value;
+    if (t->lanes == 1)
+        return multiply(load_rows((const real *)(t->scale + row), t->length - first, 1), value);
     pack scale = {0};
     for (int lane = 0, r = 0; lane < LANES && first + r < t->length; r++)
         for (int l = 0; l < t->lanes; l++, lane++)

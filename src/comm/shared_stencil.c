@@ -77,9 +77,22 @@ static mw_box about_cut(mw_box own, const mw_stencil_spec *spec, int side, int o
     return own;
 }
 
-static mw_status build(const mw_stencil_spec *spec, part *p)
+static mw_planes planes_of(const mw_box *box)
 {
-    return spec->build(spec->context, (int)p->box.begin[0], (int)p->box.end[0], &p->kept, &p->op);
+    return (mw_planes){(int)box->begin[0], (int)box->end[0]};
+}
+
+static mw_status build(const mw_stencil_spec *spec, part *p, mw_planes wanted)
+{
+    return spec->build(spec->context, planes_of(&p->box), wanted, &p->kept, &p->op);
+}
+
+/* The planes that no edge will mend. */
+static mw_planes interior(const mw_stencil_spec *spec, const mw_box *own)
+{
+    mw_planes planes = planes_of(own);
+    return (mw_planes){planes.begin + (planes.begin > 0 ? spec->reach : 0),
+                       planes.end - (planes.end < spec->shape[0] ? spec->reach : 0)};
 }
 
 static mw_status create_edge(shared_stencil *self, const mw_stencil_spec *spec, int side,
@@ -98,7 +111,7 @@ static mw_status create_edge(shared_stencil *self, const mw_stencil_spec *spec, 
     mw_status status = mw_exchange_create(backend, &halo, &e->halo);
     if (status != MW_OK || e->halo->rows == 0)
         return status;
-    status = build(spec, &e->thin);
+    status = build(spec, &e->thin, planes_of(&e->mended));
     if (status == MW_OK)
         status = mw_exchange_reserve(e->halo, e->halo->rows, &e->x);
     if (status == MW_OK)
@@ -120,7 +133,8 @@ mw_status mw_shared_stencil_create(mw_backend *backend, const mw_stencil_spec *s
     self->backend = backend;
     self->release = spec->release;
     mw_box *boxes = mw_allocate(2 * (int64_t)team->size, sizeof *boxes, backend->error);
-    mw_status status = boxes ? build(spec, &self->own) : MW_NO_RESOURCE;
+    mw_status status =
+        boxes ? build(spec, &self->own, interior(spec, &self->own.box)) : MW_NO_RESOURCE;
     for (int rank = 0; boxes && rank < team->size; rank++)
         boxes[rank] = mw_portion(&portions, team->size, rank);
     for (int side = 0; side < 2 && status == MW_OK; side++)

@@ -10,9 +10,11 @@ typedef struct mw_stencil_spec {
     int64_t shape[3]; /* of the whole grid */
     int reach;        /* in planes; every rank has at least twice as many */
 
-    /* Makes the operator on some planes alone, which may be wrong within `reach` of a cut. What it
-     * leaves in `*kept` is released after that operator, and after a failure too. */
-    mw_status (*build)(const void *context, int begin, int end, void **kept, mw_operator **out);
+    /* Makes the operator on the `held` planes alone. Only the `wanted` ones of its product are
+     * used, and they are at least `reach` from a cut. What it leaves in `*kept` is released after
+     * that operator, and after a failure too. */
+    mw_status (*build)(const void *context, mw_planes held, mw_planes wanted, void **kept,
+                       mw_operator **out);
     void (*release)(void *kept);
     const void *context;
 } mw_stencil_spec;

@@ -55,6 +55,11 @@ typedef struct mw_moves {
     const int *from, *to;
 } mw_moves;
 
+/* The planes of a grid from `begin` up to `end`, along some axis. */
+typedef struct mw_planes {
+    int begin, end;
+} mw_planes;
+
 /* `count` runs of `length` neighbouring rows: to = scale * from, or to += scale * from. */
 typedef struct mw_row_runs {
     int64_t count, length;
@@ -111,6 +116,8 @@ typedef struct mw_operator_spec {
 
     /* MW_OPERATOR_ELASTIC, matrix-free. It must outlive the operator. */
     const struct mw_elastic_system *elastic;
+    /* So many planes at each end of x may be left undefined in y. With any, it takes no pass. */
+    int unwanted_planes[2];
 
     /* MW_OPERATOR_LAYERED, the elastic preconditioner. It must outlive the operator, whose x may
      * be its y. */

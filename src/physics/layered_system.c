@@ -223,9 +223,13 @@ void mw_layered_factor(const mw_layered_system *system, int i, int j, mw_complex
     factor_band(numbers + mw_layered_transverse_offset(nz), nz, MW_TRANSVERSE_BAND);
 }
 
-int64_t mw_layered_bytes(const int64_t size[3], mw_scalar scalar)
+int64_t mw_layered_bytes(const int64_t size[3], mw_scalar scalar, int columns)
 {
-    int64_t numbers = size[0] * size[1] * (mw_layered_mode_numbers((int)size[2]) + 3 * size[2]);
+    /* With few columns the CPU keeps the modes of y in whole vectors. */
+    int64_t lanes = 128 / mw_scalar_bytes(scalar);
+    int64_t y_modes = mw_round_up(size[1], 4 * (int64_t)columns <= lanes ? lanes : 1);
+    int64_t numbers =
+        size[0] * (y_modes * mw_layered_mode_numbers((int)size[2]) + 3 * size[1] * size[2]);
     int64_t matrices = 4 * (size[0] * size[0] + size[1] * size[1]);
     return mw_size_add(mw_size_multiply(numbers, mw_scalar_bytes(scalar)),
                        mw_size_multiply(matrices, 20 + 3 * mw_scalar_bytes(scalar) / 2));

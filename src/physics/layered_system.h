@@ -73,6 +73,6 @@ mw_complex mw_layered_row_scale(const mw_layered_system *system, int64_t row);
 void mw_layered_factor(const mw_layered_system *system, int i, int j, mw_complex *numbers);
 
 /* The most memory that the system and a back end's operator hold, for a grid of this size. */
-int64_t mw_layered_bytes(const int64_t size[3], mw_scalar scalar);
+int64_t mw_layered_bytes(const int64_t size[3], mw_scalar scalar, int columns);
 
 #endif

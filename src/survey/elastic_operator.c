@@ -69,9 +69,8 @@ static mw_status create_factor(mw_backend *backend, const mw_elastic_system *sys
 }
 
 static mw_status create_alone(mw_backend *backend, const mw_elastic_system *system,
-                              mw_storage storage, mw_scalar scalar, int columns, mw_operator **out)
+                              mw_storage storage, mw_operator_spec spec, mw_operator **out)
 {
-    mw_operator_spec spec = {.scalar = scalar, .columns = columns};
     *out = NULL;
     if (storage == MW_STORAGE_MATRIX_FREE) {
         spec.kind = MW_OPERATOR_ELASTIC;
@@ -88,7 +87,8 @@ static mw_status create_alone(mw_backend *backend, const mw_elastic_system *syst
     if (status == MW_OK)
         status = create_factor(backend, system, MW_ELASTIC_DTAU, spec, &op->dtau);
     if (status == MW_OK)
-        status = mw_block_create(backend, scalar, 6 * system->cell_count, columns, &op->stresses);
+        status = mw_block_create(backend, spec.scalar, 6 * system->cell_count, spec.columns,
+                                 &op->stresses);
     if (status == MW_OK)
         *out = &op->base;
     else
@@ -104,19 +104,20 @@ typedef struct operator_job {
     int columns;
 } operator_job;
 
-static mw_status create_on_planes(const void *context, int begin, int end, void **kept,
-                                  mw_operator **out)
+static mw_status create_on_planes(const void *context, mw_planes held, mw_planes wanted,
+                                  void **kept, mw_operator **out)
 {
     const operator_job *job = context;
     mw_error *error = job->backend->error;
     int first = job->system->first_plane;
     *kept = mw_allocate(1, sizeof(mw_elastic_system), error);
-    mw_status status =
-        *kept ? mw_elastic_system_slice(job->system, 0, begin - first, end - first, *kept, error)
-              : MW_NO_RESOURCE;
-    return status == MW_OK
-               ? create_alone(job->backend, *kept, job->storage, job->scalar, job->columns, out)
-               : status;
+    mw_status status = *kept ? mw_elastic_system_slice(job->system, 0, held.begin - first,
+                                                       held.end - first, *kept, error)
+                             : MW_NO_RESOURCE;
+    mw_operator_spec spec = {.scalar = job->scalar,
+                             .columns = job->columns,
+                             .unwanted_planes = {wanted.begin - held.begin, held.end - wanted.end}};
+    return status == MW_OK ? create_alone(job->backend, *kept, job->storage, spec, out) : status;
 }
 
 static void release_planes(void *kept)
@@ -131,7 +132,8 @@ mw_status mw_elastic_operator_create(mw_backend *backend, const mw_elastic_syste
                                      mw_operator **out)
 {
     if (!backend->team)
-        return create_alone(backend, system, storage, scalar, columns, out);
+        return create_alone(backend, system, storage,
+                            (mw_operator_spec){.scalar = scalar, .columns = columns}, out);
     operator_job job = {backend, system, storage, scalar, columns};
     mw_stencil_spec spec = {scalar,
                             columns,
@@ -147,7 +149,10 @@ mw_operator_bytes mw_elastic_operator_bytes(const mw_backend *backend, int64_t c
                                             mw_storage storage, mw_scalar scalar, int columns)
 {
     if (storage == MW_STORAGE_MATRIX_FREE) {
-        int64_t copy = mw_scalar_is_single(scalar) ? sizeof(mw_elastic_cell) / 2 : 0;
+        /* For one column, the CPU copies a cell as eight numbers, and pads each line. */
+        int64_t copy = columns == 1                  ? 9 * (int64_t)mw_scalar_bytes(scalar)
+                       : mw_scalar_is_single(scalar) ? (int64_t)sizeof(mw_elastic_cell) / 2
+                                                     : 0;
         return (mw_operator_bytes){mw_size_multiply(cells, copy), 0};
     }
     /* For each cell: nine rows of up to twelve entries, and Dv's six rows as CSR meanwhile. */

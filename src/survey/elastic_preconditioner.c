@@ -158,7 +158,7 @@ static int64_t cut_bytes(const mw_backend *backend, int64_t lines, mw_planes pla
 int64_t mw_elastic_preconditioner_bytes(const mw_backend *backend, const int64_t size[3],
                                         const mw_layering *layering, mw_scalar scalar, int columns)
 {
-    int64_t bytes = mw_layered_bytes(size, scalar), lines = size[0] * size[1];
+    int64_t bytes = mw_layered_bytes(size, scalar, columns), lines = size[0] * size[1];
     if (!has_slab(layering))
         return bytes;
     mw_slab_spec parts;

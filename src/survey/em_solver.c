@@ -117,16 +117,17 @@ typedef struct operator_job {
     const mw_em_system *system;
 } operator_job;
 
-static mw_status create_on_planes(const void *context, int begin, int end, void **kept,
-                                  mw_operator **out)
+static mw_status create_on_planes(const void *context, mw_planes held, mw_planes wanted,
+                                  void **kept, mw_operator **out)
 {
+    (void)wanted;
     const operator_job *job = context;
     mw_error *error = job->backend->error;
     int first = job->system->axes[0].first;
     *kept = mw_allocate(1, sizeof(mw_em_system), error);
-    mw_status status =
-        *kept ? mw_em_system_slice(job->system, 0, begin - first, end - 1 - first, 0, *kept, error)
-              : MW_NO_RESOURCE;
+    mw_status status = *kept ? mw_em_system_slice(job->system, 0, held.begin - first,
+                                                  held.end - 1 - first, 0, *kept, error)
+                             : MW_NO_RESOURCE;
     return status == MW_OK ? create_operator(job->backend, job->settings, *kept, out) : status;
 }
 

@@ -18,20 +18,30 @@ static double diagonal(int64_t row)
 
 static void matrix_row(const void *context, int64_t index, mw_row_builder *row)
 {
-    bool inverse_diagonal = context != NULL;
-    mw_row_add(row, index, inverse_diagonal ? 1 / diagonal(index) : diagonal(index));
-    for (int64_t next = index - 1; !inverse_diagonal && next <= index + 1; next += 2)
+    (void)context;
+    mw_row_add(row, index, diagonal(index));
+    for (int64_t next = index - 1; next <= index + 1; next += 2)
         if (next >= 0 && next < ROWS)
             mw_row_add(row, next, -1);
 }
 
-static mw_operator *make_operator(mw_backend *backend, mw_scalar scalar, bool inverse_diagonal)
+static void jacobi_row(const void *context, int64_t index, mw_row_builder *row)
+{
+    (void)context;
+    mw_row_add(row, index, 1 / diagonal(index));
+}
+
+static void skewed_jacobi_row(const void *context, int64_t index, mw_row_builder *row)
+{
+    jacobi_row(context, index, row);
+    mw_row_add(row, index ^ 1, index % 2 ? 100 : -100);
+}
+
+static mw_operator *make_operator(mw_backend *backend, mw_scalar scalar, mw_row_source *rows)
 {
     mw_csr matrix;
     mw_operator *op;
-    assert_runs(backend,
-                mw_csr_from_rows(ROWS, ROWS, 3, matrix_row, inverse_diagonal ? backend : NULL,
-                                 &matrix, backend->error));
+    assert_runs(backend, mw_csr_from_rows(ROWS, ROWS, 3, rows, NULL, &matrix, backend->error));
     mw_operator_spec spec = {
         .scalar = scalar, .columns = COLUMNS, .matrix = &matrix, .format = MW_FORMAT_SELL};
     assert_runs(backend, backend->calls->operator_create(backend, &spec, &op));
@@ -85,7 +95,7 @@ static bool stop_early(void *context, const mw_krylov_progress *progress)
     return progress->products < 4;
 }
 
-static void try_method(mw_krylov_spec spec)
+static trial *random_trial(mw_krylov_spec spec)
 {
     trial *t = must_allocate(1, sizeof *t);
     uint64_t seed = 5;
@@ -94,7 +104,12 @@ static void try_method(mw_krylov_spec spec)
             t->b[c][r] = unit_of(c) * random_complex(&seed);
     t->spec = spec;
     assert_runs(spec.backend, mw_krylov_create(&spec, &t->solver));
+    return t;
+}
 
+static void try_method(mw_krylov_spec spec)
+{
+    trial *t = random_trial(spec);
     assert_int_equal(solve(t, false, &(mw_krylov_monitor){stop_early, NULL}), MW_STOPPED);
     assert_int_equal(t->outcomes[0].ending, MW_ENDED_ON_REQUEST);
     assert_in_range(t->outcomes[0].products, 4, 5);
@@ -125,13 +140,13 @@ static void every_method_reports_true_residuals(void **state)
                            .restart = 9,
                            .tolerance = tolerance,
                            .max_products = 500,
-                           .a = make_operator(backend, MW_COMPLEX_64, false),
-                           .a_single = make_operator(backend, MW_COMPLEX_32, false)};
+                           .a = make_operator(backend, MW_COMPLEX_64, matrix_row),
+                           .a_single = make_operator(backend, MW_COMPLEX_32, matrix_row)};
     for (int variant = 0; variant < 4; variant++) {
         spec.preconditioned = variant & 1;
         spec.mixed = variant & 2;
         spec.preconditioner =
-            make_operator(backend, spec.mixed ? MW_COMPLEX_32 : MW_COMPLEX_64, true);
+            make_operator(backend, spec.mixed ? MW_COMPLEX_32 : MW_COMPLEX_64, jacobi_row);
         for (size_t m = 0; m < sizeof methods / sizeof *methods; m++) {
             spec.method = methods[m];
             try_method(spec);
@@ -143,12 +158,71 @@ static void every_method_reports_true_residuals(void **state)
     backend->calls->destroy(backend);
 }
 
+/* One of its answers has a large part at right angles to the residual. COCG then keeps that part in
+ * every direction and only creeps, as it does after a near breakdown. */
+typedef struct jamming {
+    mw_operator base;
+    mw_operator *usual, *once;
+    int calls;
+} jamming;
+
+enum { JAMMED_CALL = 7 };
+
+static mw_status apply_jamming(mw_operator *base, const mw_block *x, const mw_block *y, int columns,
+                               const mw_pass *then)
+{
+    jamming *self = (jamming *)base;
+    mw_operator *op = ++self->calls == JAMMED_CALL ? self->once : self->usual;
+    return op->apply(op, x, y, columns, then);
+}
+
+static int64_t products_after_a_jam(mw_backend *backend, bool steady)
+{
+    jamming preconditioner = {{ROWS, apply_jamming, NULL},
+                              .usual = make_operator(backend, MW_COMPLEX_64, jacobi_row),
+                              .once = make_operator(backend, MW_COMPLEX_64, skewed_jacobi_row)};
+    trial *t = random_trial((mw_krylov_spec){.backend = backend,
+                                             .scalar = MW_COMPLEX_64,
+                                             .rows = ROWS,
+                                             .columns = COLUMNS,
+                                             .method = MW_METHOD_COCG,
+                                             .tolerance = tolerance,
+                                             .max_products = 1000,
+                                             .steady = steady,
+                                             .preconditioned = true,
+                                             .patience = 300,
+                                             .a = make_operator(backend, MW_COMPLEX_64, matrix_row),
+                                             .preconditioner = &preconditioner.base});
+    assert_runs(backend, solve(t, false, NULL));
+    int64_t most = 0;
+    for (int c = 0; c < COLUMNS; c++) {
+        assert_int_equal(t->outcomes[c].ending, MW_ENDED_CONVERGED);
+        most = t->outcomes[c].products > most ? t->outcomes[c].products : most;
+    }
+    mw_krylov_destroy(t->solver);
+    mw_operator_destroy(t->spec.a);
+    mw_operator_destroy(preconditioner.usual);
+    mw_operator_destroy(preconditioner.once);
+    free(t);
+    return most;
+}
+
+static void a_steady_solve_restarts_soon_after_it_jams(void **state)
+{
+    mw_backend *backend = *state;
+    assert_in_range(products_after_a_jam(backend, true), 20 + JAMMED_CALL, 50);
+    assert_in_range(products_after_a_jam(backend, false), 300, 400);
+    backend->calls->destroy(backend);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(every_method_reports_true_residuals,
                                   must_open(mw_ref_create, NULL, 1)),
         cmocka_unit_test_prestate(every_method_reports_true_residuals,
+                                  must_open(mw_cpu_create, NULL, 1)),
+        cmocka_unit_test_prestate(a_steady_solve_restarts_soon_after_it_jams,
                                   must_open(mw_cpu_create, NULL, 1)),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

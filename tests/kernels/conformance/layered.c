@@ -32,7 +32,7 @@ void layered_preconditioners_agree(void **state)
                   &error);
         for (mw_scalar scalar = MW_COMPLEX_32; scalar <= MW_COMPLEX_64; scalar++)
             for (int w = 0; w < AWKWARD_COUNT; w++)
-                if (n < 2 || (awkward_columns[w] == 7 && scalar == MW_COMPLEX_64))
+                if (n < 2 || awkward_columns[w] == (scalar == MW_COMPLEX_64 ? 7 : 2))
                     check_layered(s, &layered, scalar, awkward_columns[w]);
         for (int axis = 0; n != 1 && axis < 2; axis++) {
             mw_horizontal_modes_free(&layered.modes[axis]);

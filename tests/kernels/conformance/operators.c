@@ -124,5 +124,7 @@ void elastic_products_agree(void **state)
     mw_elastic_system system = earth_system(&(earth){EARTH_ROUGH, {1, 29, 131}, {true, 2}, 1});
     check_elastic(s, &system, MW_STORAGE_MATRIX_FREE, MW_COMPLEX_64, 7);
     check_elastic(s, &system, MW_STORAGE_SELL, MW_COMPLEX_64, 7);
+    check_elastic(s, &system, MW_STORAGE_MATRIX_FREE, MW_COMPLEX_64, 1);
+    check_elastic(s, &system, MW_STORAGE_MATRIX_FREE, MW_COMPLEX_32, 1);
     mw_elastic_system_free(&system);
 }

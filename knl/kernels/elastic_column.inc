@@ -1,0 +1,316 @@
+/* The matrix-free elastic operator for one column, whose vectors run down z.
+ *
+ * A thread follows a tile of y along x, as in elastic.inc. Here it copies each plane of velocities
+ * to a ring, between zeros, so that no difference needs to know where the grid ends. Numbers stay
+ * interleaved: a line then wastes at most half as many lanes. */
+#include "elastic_system.h"
+
+#if LANES == 2
+#define EACH_PAIR(f) f(0)
+#elif LANES == 4
+#define EACH_PAIR(f) f(0), f(2)
+#elif LANES == 8
+#define EACH_PAIR(f) f(0), f(2), f(4), f(6)
+#else
+#define EACH_PAIR(f) f(0), f(2), f(4), f(6), f(8), f(10), f(12), f(14)
+#endif
+#define REAL_TWICE(lane) (lane), (lane)
+#define IMAGINARY_TWICE(lane) (lane) + 1, (lane) + 1
+#define SWAPPED(lane) (lane) + 1, (lane)
+#define MINUS_PLUS(lane) -1, 1
+
+enum { NUMBERS = LANES / 2 }; /* in a vector */
+
+/* A difference under a free surface reads up to this many cells away. */
+enum { FURTHEST = MW_STENCIL_TAPS - 1, GAP = (FURTHEST + NUMBERS - 1) / NUMBERS };
+
+/* A complex number for each of a vector's, ready to multiply by. */
+typedef struct factor {
+    vec re, signed_im;
+} factor;
+
+/* One derivative. Its scales are by point, or along z by vector. */
+typedef struct derivative {
+    factor *scales;
+    int surface_vectors; /* at the top of a line, that have taps of their own */
+    vec (*taps)[2 * FURTHEST + 1];
+} derivative;
+
+enum { LAMBDA, MU, EDGE_MU, BUOYANCY = EDGE_MU + 3, PROPERTY_COUNT = BUOYANCY + 3 };
+
+/* The stresses that are differenced in x and the velocities have rings. The others have a plane. */
+enum { VELOCITY = 6, RING_PLANES = 6 * RING + 3, MARGIN = MW_ELASTIC_REACH };
+
+typedef struct column_operator {
+    mw_operator base;
+    cpu_backend *cpu;
+    int size[3], first_plane, planes;
+    int tiles;
+    int64_t depth, stride,
+        plane; /* in vectors: of a line, of one in a ring, and of a ring's plane */
+    derivative derivatives[3][2][2]; /* by axis, STRAIN or DIVERGENCE, and lattice */
+    vec *properties;                 /* by property, x, y and z; zero below the grid */
+    vec *work;                       /* for each thread: a plane of zeros, a line, and its rings */
+    int64_t work_per_thread;
+} column_operator;
+
+typedef struct column_tile {
+    const column_operator *op;
+    int begin[2], end[2];
+    const number *v;
+    number *y;
+    vec *work;
+} column_tile;
+
+INLINE factor to_factor(vec numbers)
+{
+    return (factor){SHUFFLE(numbers, numbers, EACH_PAIR(REAL_TWICE)),
+                    SHUFFLE(numbers, numbers, EACH_PAIR(IMAGINARY_TWICE)) *
+                        (vec){EACH_PAIR(MINUS_PLUS)}};
+}
+
+INLINE vec add_times(vec sum, factor a, vec b)
+{
+    return sum + a.re * b + a.signed_im * SHUFFLE(b, b, EACH_PAIR(SWAPPED));
+}
+
+INLINE vec times(factor a, vec b)
+{
+    return a.re * b + a.signed_im * SHUFFLE(b, b, EACH_PAIR(SWAPPED));
+}
+
+/* A field's line at the tile's first y. */
+INLINE vec *ring_plane(const column_tile *t, int field, int i)
+{
+    static const int first[] = {[XX] = 0,
+                                [XY] = RING,
+                                [XZ] = 2 * RING,
+                                [YY] = 3 * RING,
+                                [ZZ] = 3 * RING + 1,
+                                [YZ] = 3 * RING + 2,
+                                [VELOCITY] = 3 * RING + 3,
+                                4 * RING + 3,
+                                5 * RING + 3};
+    int64_t index = 2 + first[field] + (field == YY || field == ZZ || field == YZ ? 0 : i % RING);
+    return t->work + (within(i, 0, t->op->size[0]) ? index : 0) * t->op->plane + GAP +
+           MARGIN * t->op->stride;
+}
+
+INLINE const vec *property_plane(const column_tile *t, int property, int i)
+{
+    const column_operator *op = t->op;
+    return op->properties +
+           (((int64_t)property * op->size[0] + i) * op->size[1] + t->begin[1]) * op->depth;
+}
+
+/* A derivative along x or y: the four planes that it reads, each moved to where it lands. */
+typedef struct level_difference {
+    const vec *planes[4];
+    const factor *scales; /* along y, from the tile's first line on */
+} level_difference;
+
+INLINE level_difference level(const column_tile *t, int kind, int field, int axis,
+                              mw_lattice lattice, int i)
+{
+    level_difference d = {.scales = t->op->derivatives[axis][kind][lattice].scales +
+                                    (axis == 0 ? i : t->begin[1])};
+    for (int n = 0, shift = first_tap(lattice); n < 4; n++, shift++)
+        d.planes[n] = axis == 0 ? ring_plane(t, field, i + shift)
+                                : ring_plane(t, field, i) + shift * t->op->stride;
+    return d;
+}
+
+INLINE vec four_taps(vec u0, vec u1, vec u2, vec u3)
+{
+    return u2 - u1 + (real)(MW_FAR_TAP / MW_NEAR_TAP) * (u3 - u0);
+}
+
+INLINE vec level_at(const level_difference *d, int64_t at)
+{
+    return four_taps(d->planes[0][at], d->planes[1][at], d->planes[2][at], d->planes[3][at]);
+}
+
+INLINE vec cells_away(const vec *u, int cells)
+{
+    vec value;
+    memcpy(&value, (const number *)u + cells, sizeof value);
+    return value;
+}
+
+/* At vector k of its line. */
+INLINE vec difference_down(const derivative *d, mw_lattice lattice, const vec *u, int64_t k)
+{
+    int first = first_tap(lattice);
+    if (k >= d->surface_vectors)
+        return four_taps(cells_away(u, first), cells_away(u, first + 1), cells_away(u, first + 2),
+                         cells_away(u, first + 3));
+    vec sum = {0};
+    for (int away = -FURTHEST; away <= FURTHEST; away++)
+        sum += d->taps[k][FURTHEST + away] * cells_away(u, away);
+    return sum;
+}
+
+/* The tile's lines and some more on either side, counted from its first. */
+INLINE range lines_about(const column_tile *t, int before, int after)
+{
+    return (range){-mw_min(before, t->begin[1]),
+                   mw_min(t->end[1] + after, t->op->size[1]) - t->begin[1]};
+}
+
+INLINE int64_t column_row(const column_tile *t, int component, int i, int64_t line)
+{
+    const int *size = t->op->size;
+    return (((int64_t)component * size[0] + i) * size[1] + t->begin[1] + line) * size[2];
+}
+
+static void take_velocities(const column_tile *t, int component, int i)
+{
+    vec *ring = ring_plane(t, VELOCITY + component, i);
+    range lines = lines_about(t, MARGIN, MARGIN);
+    for (int64_t j = lines.begin; j < lines.end && within(i, 0, t->op->size[0]); j++)
+        memcpy(ring + j * t->op->stride, t->v + column_row(t, component, i, j),
+               (size_t)t->op->size[2] * sizeof(number));
+}
+
+static void find_normal_plane(const column_tile *t, int i)
+{
+    const level_difference dx = level(t, STRAIN, VELOCITY, 0, MW_CENTRES, i);
+    const level_difference dy = level(t, STRAIN, VELOCITY + 1, 1, MW_CENTRES, i);
+    const derivative dz = t->op->derivatives[2][STRAIN][MW_CENTRES];
+    const vec *vz = ring_plane(t, VELOCITY + 2, i);
+    const vec *lambda = property_plane(t, LAMBDA, i), *mu = property_plane(t, MU, i);
+    vec *xx = ring_plane(t, XX, i), *yy = ring_plane(t, YY, i), *zz = ring_plane(t, ZZ, i);
+    int64_t depth = t->op->depth, stride = t->op->stride;
+    range lines = lines_about(t, 2, 1);
+    for (int64_t j = lines.begin; j < lines.end; j++) {
+        const factor x_scale = dx.scales[0], y_scale = dy.scales[j];
+        for (int64_t k = 0, at = j * stride, cell = j * depth; k < depth; k++, at++, cell++) {
+            vec exx = times(x_scale, level_at(&dx, at)), eyy = times(y_scale, level_at(&dy, at));
+            vec ezz = times(dz.scales[k], difference_down(&dz, MW_CENTRES, vz + at, k));
+            vec common = times(to_factor(lambda[cell]), exx + eyy + ezz);
+            factor twice_mu = to_factor(mu[cell] + mu[cell]);
+            xx[at] = add_times(common, twice_mu, exx);
+            yy[at] = add_times(common, twice_mu, eyy);
+            zz[at] = add_times(common, twice_mu, ezz);
+        }
+    }
+}
+
+/* The shear stress between axis a and a later axis b. */
+INLINE void find_shear_plane(const column_tile *t, int a, int b, int i)
+{
+    int stress = mw_stress_index(a, b);
+    const level_difference da = level(t, STRAIN, VELOCITY + b, a, MW_FACES, i);
+    const level_difference dy = level(t, STRAIN, VELOCITY + a, 1, MW_FACES, i);
+    const derivative dz = t->op->derivatives[2][STRAIN][MW_FACES];
+    const vec *v = ring_plane(t, VELOCITY + a, i),
+              *mu = property_plane(t, EDGE_MU + stress - XY, i);
+    vec *out = ring_plane(t, stress, i);
+    int64_t depth = t->op->depth, stride = t->op->stride;
+    range lines = stress == XZ ? lines_about(t, 0, 0) : lines_about(t, 1, 2);
+    for (int64_t j = lines.begin; j < lines.end; j++) {
+        const factor a_scale = da.scales[a == 0 ? 0 : j], y_scale = dy.scales[j];
+        for (int64_t k = 0, at = j * stride, cell = j * depth; k < depth; k++, at++, cell++) {
+            vec strain = times(a_scale, level_at(&da, at));
+            strain =
+                b == 1 ? add_times(strain, y_scale, level_at(&dy, at))
+                       : add_times(strain, dz.scales[k], difference_down(&dz, MW_FACES, v + at, k));
+            out[at] = times(to_factor(mu[cell]), strain);
+        }
+    }
+}
+
+INLINE void find_product_plane(const column_tile *t, int c, int i)
+{
+    mw_lattice z_lattice = mw_velocity_lattice(c, 2);
+    const level_difference dx =
+        level(t, DIVERGENCE, mw_stress_index(c, 0), 0, mw_velocity_lattice(c, 0), i);
+    const level_difference dy =
+        level(t, DIVERGENCE, mw_stress_index(c, 1), 1, mw_velocity_lattice(c, 1), i);
+    const derivative dz = t->op->derivatives[2][DIVERGENCE][z_lattice];
+    const vec *stress = ring_plane(t, mw_stress_index(c, 2), i),
+              *v = ring_plane(t, VELOCITY + c, i);
+    const vec *buoyancy = property_plane(t, BUOYANCY + c, i);
+    vec *line = t->work + t->op->plane;
+    int64_t depth = t->op->depth, stride = t->op->stride;
+    for (int64_t j = 0; j < t->end[1] - t->begin[1]; j++) {
+        const factor x_scale = dx.scales[0], y_scale = dy.scales[j];
+        for (int64_t k = 0, at = j * stride, cell = j * depth; k < depth; k++, at++, cell++) {
+            vec force = add_times(times(x_scale, level_at(&dx, at)), y_scale, level_at(&dy, at));
+            force = add_times(force, dz.scales[k], difference_down(&dz, z_lattice, stress + at, k));
+            line[k] = v[at] + buoyancy[cell] * force;
+        }
+        memcpy(t->y + column_row(t, c, i, j), line, (size_t)t->op->size[2] * sizeof(number));
+    }
+}
+
+/* An earlier tile may have left numbers in the lines that for this one are outside the grid. */
+static void clear_margins(const column_tile *t)
+{
+    const column_operator *op = t->op;
+    size_t bytes = (size_t)(MARGIN * op->stride) * sizeof(vec);
+    for (int64_t n = 0; n < RING_PLANES; n++) {
+        vec *plane = t->work + (2 + n) * op->plane + GAP;
+        memset(plane, 0, bytes);
+        memset(plane + (MARGIN + t->end[1] - t->begin[1]) * op->stride, 0, bytes);
+    }
+}
+
+/* The steps are those of sweep_plane. */
+static void sweep_tile(const column_tile *t)
+{
+    int x0 = t->begin[0], x1 = t->end[0], nx = t->op->size[0];
+    clear_margins(t);
+    for (int i = x0 - 2 * MARGIN; i <= x1; i++) {
+        take_velocities(t, 0, i + 2);
+        take_velocities(t, 1, i + 3);
+        take_velocities(t, 2, i + 3);
+        if (i >= x0 - 2 && within(i, 0, nx))
+            find_normal_plane(t, i);
+        if (within(i, x0 - 3, x1) && within(i + 2, 0, nx)) {
+            find_shear_plane(t, 0, 1, i + 2);
+            find_shear_plane(t, 0, 2, i + 2);
+        }
+        if (within(i - 1, x0, x1))
+            find_product_plane(t, 0, i - 1);
+        if (within(i, x0, x1)) {
+            find_shear_plane(t, 1, 2, i);
+            find_product_plane(t, 1, i);
+            find_product_plane(t, 2, i);
+        }
+    }
+}
+
+/* The planes of all tiles, end to end, are shared out evenly. */
+static void sweep_tiles(column_tile t)
+{
+    const column_operator *op = t.op;
+    t.work = op->work + omp_get_thread_num() * op->work_per_thread;
+    for (range share = own_share((int64_t)op->tiles * op->planes); share.begin < share.end;
+         share.begin += t.end[0] - t.begin[0]) {
+        int64_t index = share.begin / op->planes;
+        t.begin[0] = op->first_plane + (int)(share.begin % op->planes);
+        t.end[0] = (int)mw_min(op->first_plane + op->planes, t.begin[0] + share.end - share.begin);
+        t.begin[1] = (int)(op->size[1] * index / op->tiles);
+        t.end[1] = (int)(op->size[1] * (index + 1) / op->tiles);
+        sweep_tile(&t);
+    }
+}
+
+static mw_status column_apply(mw_operator *base, const mw_block *x, const mw_block *y, int columns,
+                              const mw_pass *then)
+{
+    (void)columns;
+    const column_operator *op = (const column_operator *)base;
+    cpu_backend *cpu = op->cpu;
+#pragma omp parallel num_threads(threads_for(cpu, base->rows / NUMBERS))
+    {
+        unsigned state = enter_kernel();
+        sweep_tiles((column_tile){.op = op, .v = x->data, .y = y->data});
+        leave_kernel(state);
+    }
+    mw_cpu_clear_padding(cpu, y);
+    return then ? cpu->calls.run(&cpu->base, then) : MW_OK;
+}
+
+#include "elastic_column_setup.inc"

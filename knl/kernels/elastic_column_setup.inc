@@ -1,0 +1,138 @@
+/* Builds the elastic operator for one column: its coefficients, in vectors that run down z. */
+
+static void set_number(vec *vectors, int64_t index, mw_complex value)
+{
+    number converted = to_number(value);
+    memcpy((number *)vectors + index, &converted, sizeof converted);
+}
+
+/* Whether the usual four taps serve a row, given that there are zeros outside the grid. */
+static bool has_usual_taps(const mw_stencil *stencil, int index, mw_lattice lattice, int size)
+{
+    int first = index + first_tap(lattice), begin = (int)mw_max(first, 0);
+    bool usual = stencil->first == begin && begin + stencil->count == mw_min(first + 4, size);
+    for (int t = 0; usual && t < stencil->count; t++)
+        usual = stencil->taps[t] == usual_taps[begin - first + t];
+    return usual;
+}
+
+static mw_status convert_surface(derivative *d, const mw_stencil *stencils, mw_lattice lattice,
+                                 int size, mw_error *error)
+{
+    for (int k = 0; k < size; k++)
+        if (!has_usual_taps(&stencils[k], k, lattice, size))
+            d->surface_vectors = k / NUMBERS + 1;
+    d->taps = mw_allocate_aligned(d->surface_vectors, sizeof *d->taps, error);
+    if (!d->taps)
+        return MW_NO_RESOURCE;
+    memset(d->taps, 0, (size_t)d->surface_vectors * sizeof *d->taps);
+    for (int k = 0; k < size && k / NUMBERS < d->surface_vectors; k++)
+        for (int t = 0; t < stencils[k].count; t++)
+            set_number(&d->taps[k / NUMBERS][FURTHEST + stencils[k].first + t - k], k % NUMBERS,
+                       stencils[k].taps[t] / MW_NEAR_TAP * CMPLX(1, 1));
+    return MW_OK;
+}
+
+static mw_status convert_derivative(column_operator *op, const mw_elastic_system *system, int axis,
+                                    int kind, mw_lattice lattice)
+{
+    const mw_stencil *stencils = stencils_of(system, axis, kind, lattice);
+    derivative *d = &op->derivatives[axis][kind][lattice];
+    int64_t count = axis == 2 ? op->depth : op->size[axis];
+    d->scales = mw_allocate_aligned(count, sizeof *d->scales, op->cpu->base.error);
+    if (!d->scales)
+        return MW_NO_RESOURCE;
+    for (int64_t n = 0; n < count; n++) {
+        vec scales = {0};
+        for (int place = 0; place < NUMBERS; place++) {
+            int64_t point = axis == 2 ? n * NUMBERS + place : n;
+            if (point < op->size[axis])
+                set_number(&scales, place, difference_scale(system, kind, &stencils[point]));
+        }
+        d->scales[n] = to_factor(scales);
+    }
+    return axis == 2 ? convert_surface(d, stencils, lattice, op->size[2], op->cpu->base.error)
+                     : MW_OK;
+}
+
+static mw_complex property_of(const mw_elastic_cell *cell, int property)
+{
+    if (property >= BUOYANCY)
+        return cell->buoyancy[property - BUOYANCY] * CMPLX(1, 1);
+    return property == LAMBDA ? cell->lambda
+           : property == MU   ? cell->mu
+                              : cell->edge_mu[property - EDGE_MU];
+}
+
+static void convert_properties(column_operator *op, const mw_elastic_system *system)
+{
+    int64_t lines = (int64_t)op->size[0] * op->size[1];
+#pragma omp parallel for schedule(static) num_threads(op->cpu->base.threads)
+    for (int64_t line = 0; line < lines; line++) {
+        const mw_elastic_cell *cells = system->cells + line * op->size[2];
+        for (int property = 0; property < PROPERTY_COUNT; property++) {
+            vec *to = op->properties + (property * lines + line) * op->depth;
+            to[op->depth - 1] = (vec){0};
+            for (int k = 0; k < op->size[2]; k++)
+                set_number(to, k, property_of(&cells[k], property));
+        }
+    }
+}
+
+/* The rings should fit the second-level cache, unless the margins would then be most of the work.
+ */
+static void lay_out_rings(column_operator *op)
+{
+    enum { RING_BYTES = 640 << 10, LEAST_LINES = 12 };
+    op->depth = mw_divide_up(op->size[2], NUMBERS);
+    op->stride = op->depth + GAP;
+    int64_t fitting = RING_BYTES / (op->stride * RING_PLANES * VECTOR_BYTES) - (int64_t)2 * MARGIN;
+    op->tiles = (int)mw_divide_up(op->size[1], mw_max(fitting, LEAST_LINES));
+    op->plane = GAP + (mw_divide_up(op->size[1], op->tiles) + (int64_t)2 * MARGIN) * op->stride;
+    op->work_per_thread = (2 + RING_PLANES) * op->plane;
+}
+
+static void column_destroy(mw_operator *base)
+{
+    column_operator *op = (column_operator *)base;
+    for (int n = 0; n < 3 * 2 * 2; n++) {
+        free(op->derivatives[n / 4][n / 2 % 2][n % 2].scales);
+        free(op->derivatives[n / 4][n / 2 % 2][n % 2].taps);
+    }
+    free(op->properties);
+    free(op->work);
+    free(op);
+}
+
+static mw_status column_create(cpu_backend *cpu, const mw_operator_spec *spec, mw_operator **out)
+{
+    const mw_elastic_system *system = spec->elastic;
+    mw_error *error = cpu->base.error;
+    column_operator *op = mw_allocate(1, sizeof *op, error);
+    if (!op)
+        return MW_NO_RESOURCE;
+    *op = (column_operator){
+        .base = {3 * system->cell_count, column_apply, column_destroy},
+        .cpu = cpu,
+        .size = {system->axes[0].size, system->axes[1].size, system->axes[2].size},
+        .first_plane = spec->unwanted_planes[0],
+        .planes = system->axes[0].size - spec->unwanted_planes[0] - spec->unwanted_planes[1]};
+    lay_out_rings(op);
+    op->properties = mw_allocate_aligned(op->depth * op->size[0] * op->size[1],
+                                         PROPERTY_COUNT * sizeof(vec), error);
+    op->work = mw_allocate_aligned(cpu->base.threads * op->work_per_thread, sizeof(vec), error);
+    mw_status status = op->properties && op->work ? MW_OK : MW_NO_RESOURCE;
+    for (int n = 0; n < 3 * 2 * 2 && status == MW_OK; n++)
+        status = convert_derivative(op, system, n / 4, n / 2 % 2, n % 2);
+    if (status != MW_OK) {
+        column_destroy(&op->base);
+        return status;
+    }
+    convert_properties(op, system);
+#pragma omp parallel for schedule(static) num_threads(cpu->base.threads)
+    for (int thread = 0; thread < cpu->base.threads; thread++)
+        memset(op->work + thread * op->work_per_thread, 0,
+               (size_t)op->work_per_thread * sizeof(vec));
+    *out = &op->base;
+    return MW_OK;
+}
