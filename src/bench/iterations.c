@@ -157,7 +157,7 @@ void mw_add_iteration_variants(mw_harness *harness, mw_workload *work)
         mw_operator_bytes memory =
             work->options->matrix
                 ? (mw_operator_bytes){mw_general_bytes(work), mw_general_bytes(work)}
-                : mw_elastic_operator_bytes(work->backend, work->cells, kind->storage, spec.scalar,
+                : mw_elastic_operator_bytes(work->backend, work->shape, kind->storage, spec.scalar,
                                             spec.columns);
         mw_harness_add(harness, (mw_variant){.name = kind->name,
                                              .role = kind->role,

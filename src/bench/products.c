@@ -214,7 +214,7 @@ static mw_operator_bytes bytes_of(const mw_workload *work, const product_kind *k
         bytes.kept = work->cells * MW_WHOLE_ENTRIES * MW_ENTRY_BYTES;
         bytes.building = 2 * bytes.kept;
     } else {
-        bytes = mw_elastic_operator_bytes(backend, work->cells, kind->storage, shape.scalar,
+        bytes = mw_elastic_operator_bytes(backend, work->shape, kind->storage, shape.scalar,
                                           shape.width);
     }
     /* The blocks come after the operator, when what built it has been freed. */

@@ -145,14 +145,25 @@ mw_status mw_elastic_operator_create(mw_backend *backend, const mw_elastic_syste
     return mw_shared_stencil_create(backend, &spec, out);
 }
 
-mw_operator_bytes mw_elastic_operator_bytes(const mw_backend *backend, int64_t cells,
+/* For one column, the CPU copies each cell as eight numbers, in lines padded to whole vectors. Each
+ * thread also has rings of planes, which outgrow their tile's usual size in a deep grid. */
+static int64_t one_column_bytes(const mw_backend *backend, const int64_t size[3], mw_scalar scalar)
+{
+    enum { PROPERTIES = 8, PADDING = 8, RING_PLANES = 29, TILE_LINES = 12 };
+    int64_t ring_lines =
+        RING_PLANES * (mw_min(size[1], TILE_LINES) + (int64_t)2 * MW_ELASTIC_REACH);
+    int64_t lines = PROPERTIES * size[0] * size[1] + backend->threads * ring_lines;
+    return mw_size_multiply(lines, mw_round_up(size[2], PADDING) * mw_scalar_bytes(scalar));
+}
+
+mw_operator_bytes mw_elastic_operator_bytes(const mw_backend *backend, const int64_t size[3],
                                             mw_storage storage, mw_scalar scalar, int columns)
 {
+    int64_t cells = size[0] * size[1] * size[2];
+    if (storage == MW_STORAGE_MATRIX_FREE && columns == 1)
+        return (mw_operator_bytes){one_column_bytes(backend, size, scalar), 0};
     if (storage == MW_STORAGE_MATRIX_FREE) {
-        /* For one column, the CPU copies a cell as eight numbers, and pads each line. */
-        int64_t copy = columns == 1                  ? 9 * (int64_t)mw_scalar_bytes(scalar)
-                       : mw_scalar_is_single(scalar) ? (int64_t)sizeof(mw_elastic_cell) / 2
-                                                     : 0;
+        int64_t copy = mw_scalar_is_single(scalar) ? (int64_t)sizeof(mw_elastic_cell) / 2 : 0;
         return (mw_operator_bytes){mw_size_multiply(cells, copy), 0};
     }
     /* For each cell: nine rows of up to twelve entries, and Dv's six rows as CSR meanwhile. */

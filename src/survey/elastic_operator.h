@@ -17,7 +17,7 @@ mw_status mw_elastic_operator_create(mw_backend *backend, const mw_elastic_syste
 typedef struct mw_operator_bytes {
     int64_t kept, building;
 } mw_operator_bytes;
-mw_operator_bytes mw_elastic_operator_bytes(const mw_backend *backend, int64_t cells,
+mw_operator_bytes mw_elastic_operator_bytes(const mw_backend *backend, const int64_t size[3],
                                             mw_storage storage, mw_scalar scalar, int columns);
 
 #endif

@@ -146,24 +146,25 @@ mw_status mw_elastic_preconditioner_create(mw_backend *backend, const mw_elastic
     return status;
 }
 
-static int64_t cut_bytes(const mw_backend *backend, int64_t lines, mw_planes planes,
+static int64_t cut_bytes(const mw_backend *backend, const int64_t whole[3], mw_planes planes,
                          mw_scalar scalar, int columns, int blocks)
 {
-    int64_t cells = lines * (planes.end - planes.begin);
+    const int64_t size[3] = {whole[0], whole[1], planes.end - planes.begin};
+    int64_t cells = size[0] * size[1] * size[2];
     return cells * (int64_t)sizeof(mw_elastic_cell) +
-           mw_elastic_operator_bytes(backend, cells, MW_STORAGE_MATRIX_FREE, scalar, columns).kept +
+           mw_elastic_operator_bytes(backend, size, MW_STORAGE_MATRIX_FREE, scalar, columns).kept +
            blocks * backend->calls->block_bytes(backend, scalar, 3 * cells, columns);
 }
 
 int64_t mw_elastic_preconditioner_bytes(const mw_backend *backend, const int64_t size[3],
                                         const mw_layering *layering, mw_scalar scalar, int columns)
 {
-    int64_t bytes = mw_layered_bytes(size, scalar, columns), lines = size[0] * size[1];
+    int64_t bytes = mw_layered_bytes(size, scalar, columns);
     if (!has_slab(layering))
         return bytes;
     mw_slab_spec parts;
     place_slab(layering, (int)size[2], &parts);
-    return mw_size_add(
-        bytes, cut_bytes(backend, lines, parts.walled, scalar, columns, MW_SLAB_BLOCKS) +
-                   cut_bytes(backend, lines, parts.reach, scalar, columns, MW_REACH_BLOCKS));
+    return mw_size_add(bytes,
+                       cut_bytes(backend, size, parts.walled, scalar, columns, MW_SLAB_BLOCKS) +
+                           cut_bytes(backend, size, parts.reach, scalar, columns, MW_REACH_BLOCKS));
 }

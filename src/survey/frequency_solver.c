@@ -58,7 +58,7 @@ int64_t mw_frequency_solver_bytes(mw_backend *backend, const mw_settings *settin
     mw_scalar working = krylov.mixed ? MW_COMPLEX_32 : MW_COMPLEX_64;
     for (mw_scalar scalar = working; scalar <= MW_COMPLEX_64; scalar++) {
         mw_operator_bytes a =
-            mw_elastic_operator_bytes(backend, cells, settings->storage, scalar, krylov.columns);
+            mw_elastic_operator_bytes(backend, size, settings->storage, scalar, krylov.columns);
         kept = mw_size_add(kept, a.kept);
         building = a.building;
     }

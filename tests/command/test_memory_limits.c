@@ -60,12 +60,28 @@ static void the_batch_shrinks_to_fit(void **state)
     assert_contains(complained, "lower solver.batch");
 }
 
+static void the_plan_counts_each_threads_work_on_a_deep_grid(void **state)
+{
+    (void)state;
+    skip_if_sanitized();
+    assert_exits(
+        0, "printf 'name,x,y,z,fz\\ns,10,10,10,1\\n' >one.csv; cut -d, -f1-4 one.csv >at.csv");
+    assert_exits(0, "manywave run deck.yaml --backend cpu --threads 8 --out out "
+                    "--set 'grid.shape=[2, 12, 4000]' --set 'frequencies=[5]' "
+                    "--set boundary.pml=0 --set sources=one.csv --set receivers=at.csv "
+                    "--set 'solver={preconditioner: none, tolerance: 0, max_products: 2}'");
+    json_t *report = read_json("out/report.json");
+    assert_below(number_at(report, "peak_bytes"), 1.25 * number_at(report, "planned_bytes"));
+    json_decref(report);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         command_test(a_version_2_limit_above_our_group_counts),
         command_test(a_version_1_limit_counts),
         command_test(the_batch_shrinks_to_fit),
+        command_test(the_plan_counts_each_threads_work_on_a_deep_grid),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
