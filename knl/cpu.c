@@ -102,8 +102,8 @@ static mw_status copy_rows(mw_backend *self, const mw_block *to, const mw_block 
     return MW_OK;
 }
 
-/* One column goes across rows in the widest vectors, but where only a one-lane kernel serves it.
- * The layered preconditioner does so with any narrow block. */
+/* With one column, the widest vectors go across rows, unless there is a one-lane kernel. The
+ * layered preconditioner takes the widest with any narrow block. */
 static mw_status operator_create(mw_backend *self, const mw_operator_spec *spec, mw_operator **out)
 {
     cpu_backend *cpu = (cpu_backend *)self;
