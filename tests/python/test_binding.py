@@ -84,9 +84,14 @@ def test_solve_agrees_with_a_direct_solver(shift):
 
 def test_ctrl_c_stops_a_run():
     endless = ["solver={tolerance: 0, max_products: 1000000000, preconditioner: none}", "damping=0"]
-    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
-    with pytest.raises(KeyboardInterrupt):
-        manywave.run(TINY, overrides=endless)
+    # A test runner in the background starts with the signal ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        with pytest.raises(KeyboardInterrupt):
+            manywave.run(TINY, overrides=endless)
+    finally:
+        signal.signal(signal.SIGINT, inherited)
 
 
 def test_pictures_show_the_runs_numbers(tmp_path):
